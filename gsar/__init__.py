@@ -1,0 +1,1 @@
+"""Generalized Spatial Association Rules."""
