@@ -1,0 +1,1 @@
+"""Turning events, tables and baskets into rows of numbered items."""
