@@ -1,0 +1,1 @@
+"""Measures, tests, pruning, hold-out counts and scoring of rules."""
