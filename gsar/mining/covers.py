@@ -86,6 +86,11 @@ def sort_sides(sets: Array) -> Array:
     return np.sort(np.ascontiguousarray(sets, np.int32).view(np.uint32), axis=1).view(np.int32)
 
 
+def widened(sets: Array, width: int) -> Array:
+    """The same sets, padded to `width` columns."""
+    return np.pad(sets, ((0, 0), (0, width - sets.shape[1])), constant_values=-1)
+
+
 def keys_of(sets: Array) -> Array:
     """An integer for each row of a padded matrix: equal for equal rows, and in their lexical order."""
     keys, bound, base = np.zeros(len(sets), np.int64), 1, int(sets.max(initial=0)) + 2

@@ -19,6 +19,7 @@ from gsar.mining.covers import (
     new_trail,
     sort_sides,
     weight_of,
+    widened,
 )
 
 
@@ -65,14 +66,21 @@ def spread_of(columns: Columns, sets: Array, ends: Array) -> Spread:
     return Spread(*(column[inverse] for column in out.T))
 
 
-def count_in(columns: Columns, sets: Array) -> Array:
-    """`count_sets`, on columns that are built already."""
-    return spread_of(columns, sets, np.empty(0, np.int64)).count_in_all
+def count_sets(rows: Rows, sets: Array, order: Array | None = None) -> Array:
+    """For each set, the summed weight of the rows that hold all of its items.
+
+    An `order` of the rows that puts like ones together makes this faster.
+    """
+    if not len(sets):
+        return np.zeros(0, np.int64)
+    return spread_of(columns_of(rows, sets, order), sets, np.empty(0, np.int64)).count_in_all
 
 
-def count_sets(rows: Rows, sets: Array) -> Array:
-    """For each set, the summed weight of the rows that hold all of its items."""
-    return count_in(columns_of(rows, sets), sets) if len(sets) else np.zeros(0, np.int64)
+def count_rules(rows: Rows, conditions: Array, predictions: Array, order: Array | None = None) -> RuleArrays:
+    """The rules with these sides, counted in the rows."""
+    both = np.hstack([conditions, predictions])
+    sets = np.vstack([both, widened(conditions, both.shape[1]), widened(predictions, both.shape[1])])
+    return RuleArrays(conditions, predictions, *np.split(count_sets(rows, sets, order), 3))
 
 
 def whole_rules(rules: RuleArrays) -> Array:
