@@ -1,7 +1,18 @@
 """Frequent itemsets and association rules, on integer arrays."""
 
 from gsar.mining.constraints import Constraints, Thresholds
+from gsar.mining.matching import count_sets, rule_values
+from gsar.mining.rows import collapse, item_counts
+from gsar.mining.rules import find_rules
+from gsar.mining.search import ALGORITHMS
 
-ALGORITHMS = ("auto", "apriori", "eclat", "fpgrowth")
-
-__all__ = ["ALGORITHMS", "Constraints", "Thresholds"]
+__all__ = [
+    "ALGORITHMS",
+    "Constraints",
+    "Thresholds",
+    "collapse",
+    "count_sets",
+    "find_rules",
+    "item_counts",
+    "rule_values",
+]

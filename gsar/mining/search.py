@@ -1,0 +1,159 @@
+"""Runs a counting strategy over every item's family of sets, on several threads and within the limits."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+
+import numpy as np
+
+from gsar.base.arrays import Array, Rows
+from gsar.base.errors import LimitError
+from gsar.base.limits import limits
+from gsar.base.names import pick
+from gsar.base.runtime import in_parallel, threads
+from gsar.mining.apriori import breadth_first
+from gsar.mining.fpgrowth import HANDOVER, depth_first
+from gsar.mining.prefix_tree import PrefixTree, prefix_tree
+from gsar.mining.space import Space
+from gsar.mining.trie import NODE, Trie
+from gsar.mining.workspace import (
+    HOPELESS,
+    SHORT_OF_NODES,
+    SHORT_OF_TREE,
+    SHORT_OF_WORDS,
+    STOPPED,
+    Workspace,
+    make_workspace,
+    workspace_bytes,
+)
+
+ALGORITHMS = ("auto", "apriori", "eclat", "fpgrowth")
+FEWER_RULES = "Raise min_count or min_support, lower max_conditions, or name the predictions."
+FEWER_SETS = "Raise min_count or min_support, lower max_size, or ask for closed or maximal sets."
+_BYTES_PER_SET = 2 * NODE.itemsize  # once in a thread's part, and once in the joined trie
+
+
+@contextmanager
+def within_memory(advice: str) -> Iterator[None]:
+    """Turn a failed allocation into an error with advice."""
+    try:
+        yield
+    except MemoryError as error:
+        raise LimitError(
+            f"The search ran out of memory before it reached gsar.limits.search_bytes "
+            f"({limits.search_bytes:,}) or gsar.limits.rules ({limits.rules:,}). {advice}"
+        ) from error
+
+
+def too_big(advice: str) -> LimitError:
+    return limits.refusal("search_bytes", "The bytes that this search needs", advice)
+
+
+def dealt(width: int, size: int) -> list[Array]:
+    """The ranks dealt into hands of like difficulty, highest first, for rows that hold `size` items.
+
+    There are two at least, so that the caller's own thread stays free for Ctrl-C.
+    """
+    hands = max(2, min(width, threads() * min(16, 1 + size // 20_000)))
+    return [np.arange(width - 1 - hand, -1, -hands) for hand in range(hands)]
+
+
+class _Search:
+    """What the threads of one search share."""
+
+    def __init__(self, rows: Rows, space: Space, algorithm: str, advice: str, listed: bool) -> None:
+        self.space, self.algorithm, self.advice = space, algorithm, advice
+        self.ranks = np.arange(len(space.items), dtype=np.int32)
+        self.tree: PrefixTree = prefix_tree(rows, space.ranks(rows.width), len(space.items))
+        self.spare = limits.search_bytes - self.tree.nbytes
+        self.most = min(self.spare // _BYTES_PER_SET, (1 << 31) - 2 - len(space.items))
+        self.refusal: Callable[[], LimitError] = lambda: too_big(advice)
+        if listed and limits.rules < self.most:
+            self.most = limits.rules
+            self.refusal = lambda: limits.refusal("rules", "The frequent itemsets", advice)
+        self.halt = np.zeros(1, np.int64)
+        self.idle: SimpleQueue[tuple[dict[int, int], Workspace]] = SimpleQueue()
+        self.found: list[int] = []
+
+    def stop(self) -> None:
+        self.halt[0] = 1
+
+    def _equip(self, capacity: dict[int, int]) -> tuple[dict[int, int], Workspace]:
+        return capacity, make_workspace(len(self.ranks), capacity, self.halt, self.most)
+
+    def _first_capacity(self) -> dict[int, int]:
+        start = max(64, min(1 << 19, self.spare // 1000))
+        tree = min(len(self.tree.paths) + 64, 2 * start)
+        return {SHORT_OF_NODES: start, SHORT_OF_TREE: tree, SHORT_OF_WORDS: start}
+
+    def _enlarged(self, capacity: dict[int, int], short: int) -> dict[int, int]:
+        wanted = 4 * capacity[short]
+        if short == SHORT_OF_NODES and self.algorithm != "apriori":  # whose candidates take nodes too
+            wanted = min(wanted, self.most - sum(self.found) + len(self.ranks))
+            if wanted <= capacity[short]:
+                raise self.refusal()
+        for size in wanted, min(wanted, 2 * capacity[short]):
+            larger = {**capacity, short: size}
+            if workspace_bytes(larger) + sum(self.found) * NODE.itemsize <= self.spare:
+                return larger
+        raise too_big(self.advice)
+
+    def _count(self, work: Workspace, roots: Array, ends: Array) -> int:
+        if self.algorithm == "apriori":
+            return breadth_first(self.space, work, self.tree, self.ranks, roots, ends)
+        return depth_first(self.space, work, self.tree, self.ranks, HANDOVER[self.algorithm], roots, ends)
+
+    def _families(self, roots: Array) -> list[tuple[Array, Array, Array]]:
+        try:
+            capacity, work = self.idle.get_nowait()
+        except Empty:
+            capacity, work = self._equip(self._first_capacity())
+        parts = []
+        while len(roots):
+            ends = np.zeros(len(roots), np.int64)
+            outcome = self._count(work, roots, ends)
+            if outcome == STOPPED:
+                return []
+            done = np.count_nonzero(ends)
+            self.found.append(int(ends.max()))
+            if outcome == HOPELESS or sum(self.found) > self.most:
+                raise self.refusal()
+            if done:
+                parts.append((roots[:done], ends[:done], work.nodes[: ends[done - 1]].view(np.uint8).copy()))
+                roots = roots[done:]
+            if outcome < 0 and not (done and outcome == SHORT_OF_NODES):
+                del work
+                capacity, work = self._equip(self._enlarged(capacity, outcome))
+            work.slots.fill(-1)
+        self.idle.put((capacity, work))
+        return parts
+
+    def families(self, roots: Array) -> list[tuple[Array, Array, Array]]:
+        """Parts of the trie: their ranks, where each rank's nodes end, and the nodes as bytes."""
+        try:
+            return self._families(roots)
+        except BaseException:
+            self.stop()
+            raise
+
+
+def frequent_sets(rows: Rows, space: Space, algorithm: str, advice: str, *, listed: bool = False) -> Trie:
+    """Every frequent set of the space. If they are to be `listed`, `limits.rules` bounds their number."""
+    algorithm, width = pick(algorithm, ALGORITHMS, "algorithm"), len(space.items)
+    top, sizes = np.zeros(1 + width, NODE), np.ones(width, np.int64)
+    top[0] = rows.total, -1, 0, 1, width
+    singles, parts = top[1:], []
+    singles["count"], singles["item"] = space.counts, np.arange(width)
+    if width > 1 and space.room & 127 > 1:
+        search = _Search(rows, space, algorithm, advice, listed)
+        hands = in_parallel(search.families, dealt(width, len(rows.items.values)), "Counting itemsets")
+        del search
+        offset = len(top)
+        for roots, ends, part in (each for hand in hands for each in hand):
+            begins = np.append(0, ends[:-1])
+            sizes[roots] = ends - begins
+            singles["children"][roots] = part.view(NODE)["children"][begins]
+            singles["down"][roots] = offset + begins - roots
+            offset += ends[-1]
+            parts.append(part)
+    return Trie(np.concatenate([top.view(np.uint8), *parts]).view(NODE), space, sizes)
