@@ -1,0 +1,1 @@
+"""SPSS syntax, translated into the settings of a job."""
