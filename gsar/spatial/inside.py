@@ -1,0 +1,219 @@
+"""Which polygons hold each point.
+
+A point is in a polygon if a ray from it to the east crosses the outline an odd number of times. To make that
+local, count for each edge also its ends that are both east of a box and north of the point. Around a ring
+every end is counted twice, so the parity is the same; but now an edge that misses the box counts alike for all
+points in the box. So a node keeps only the edges that meet its box, and a flag for each polygon whose other
+edges are odd. No decision rests on a point that is within rounding error of an edge: shapely takes those.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import shapely
+from pyproj import CRS
+
+from gsar.base.arrays import Array, Ragged
+from gsar.base.runtime import inline, kernel
+from gsar.spatial.crs import in_degrees, move_xy, same, turns_toward, unit
+from gsar.spatial.outlines import FARTHEST, Outline
+from gsar.spatial.pairs import Pairs
+from gsar.spatial.sides import Side
+from gsar.spatial.sweep import Found, sweep
+from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, PARENT, Tree, greater, lesser, plant
+
+Rule = Literal["within", "intersects", "contains", "touches"]
+_CHECKED_EDGES = 200
+
+
+class Rings(NamedTuple):
+    """Entry e is the edge from vertex e to the next; past the vertices, entries are the polygons' flags."""
+
+    x: Array
+    y: Array
+    polygons: Array  # int32, by entry
+    edges: Array  # the entries that are edges
+    doubt: float  # a point that is nearer than this to an edge may be on either side
+
+
+def holders(points: Side, polygons: Side, rule: Rule, name: str) -> Pairs:
+    """For each point, the polygons in layer order, as shapely decides in the polygons' own CRS.
+
+    "intersects" takes the interior and the edge, "contains" the interior and "touches" the edge. "within"
+    takes every interior, and of the polygons that have the point on their edge, the first.
+    """
+    x, y = points.vertices()
+    rings = _rings_beside(points, polygons)
+    if rings is None:
+        rings = _own_rings(polygons)
+        trees = plant(*(np.nan_to_num(each, nan=-FARTHEST) for each in _beside(x, y, points.crs, polygons)))
+    else:
+        trees = points.trees()
+
+    def walk(tree: Tree, found: Found) -> int:
+        stack, ends = tree.stack(len(rings.edges), len(rings.polygons))
+        stack[: len(rings.edges)] = rings.edges
+        return _walk(tree, rings, stack, ends, found)
+
+    starts, values = lists = sweep(trees, walk, name, len(polygons)).features
+    if values.min(initial=0) >= 0 and rule != "touches":
+        return points.by_shape(Pairs(lists))
+    unclear = np.flatnonzero(values < 0)
+    values[unclear] = ~values[unclear]
+    owners = np.searchsorted(starts, unclear, side="right") - 1
+    shapes, at = prepared(polygons, values[unclear]), _beside(x[owners], y[owners], points.crs, polygons)
+    interior = shapely.contains_xy(shapes, *at)
+    edge = shapely.intersects_xy(shapes, *at) & ~interior
+    if rule == "within":
+        edge[edge] = np.diff(owners[edge], prepend=-1) > 0
+    wanted = np.full(len(values), rule != "touches")
+    wanted[unclear] = (interior & (rule != "touches")) | (edge & (rule != "contains"))
+    return points.by_shape(Pairs(Ragged(starts, values).keep(wanted)))
+
+
+def prepared(side: Side, positions: Array) -> Array:
+    """Indexed copies of the shapes at `positions`. Threads cannot share them, and the caller's stay as they are."""
+    distinct, back = np.unique(positions, return_inverse=True)
+    copies: Array = shapely.force_2d(side.shapes.take(distinct).objects())
+    shapely.prepare(copies)
+    return copies[back]
+
+
+def _beside(x: Array, y: Array, crs: CRS, polygons: Side) -> tuple[Array, Array]:
+    """The points in the polygons' CRS, and on their side of the antimeridian."""
+    x, y = move_xy(x, y, crs, polygons.crs)
+    return (x + turns_toward(x, polygons.box()) if in_degrees(polygons.crs) else x), y
+
+
+def _rings(outline: Outline, count: int, doubt: float) -> Rings:
+    polygons = np.concatenate([outline.owners, np.arange(count, dtype=np.int32)])
+    rounding = 1e-12 * max(np.abs(outline.x).max(initial=1), np.abs(outline.y).max(initial=1))
+    return Rings(outline.x, outline.y, polygons, np.flatnonzero(outline.joined & outline.ring), doubt + rounding)
+
+
+def _own_rings(polygons: Side) -> Rings:
+    return polygons.kept("rings", lambda: _rings(polygons.outline(), len(polygons), 0))
+
+
+def _rings_beside(points: Side, polygons: Side) -> Rings | None:
+    """The rings in the points' CRS, or None where it is quicker or safer to move the points."""
+    crs = points.crs
+    for side in points, polygons:
+        if in_degrees(side.crs) and np.abs(side.vertices()[0]).max(initial=0) > 180:
+            return None
+    if same(crs, polygons.crs):
+        return _own_rings(polygons)
+    if len(points) < 2 * len(polygons.outline().x) or not polygons.outline().joined.any():
+        return None
+    return polygons.kept(("rings", crs.srs), lambda: _moved_rings(polygons, crs))
+
+
+def _moved_rings(polygons: Side, crs: CRS) -> Rings | None:
+    """The rings in another CRS, unless it tears them. The longest edges show how far any may have bent."""
+    source, target = polygons.outline().divided(), polygons.outline_in(crs)
+    heads = np.flatnonzero(source.joined)
+    squares = [(np.diff(each.x) ** 2 + np.diff(each.y) ** 2)[heads] for each in (source, target)]
+    if not np.isfinite(squares[1]).all():
+        return None
+    rank = max(len(heads) - _CHECKED_EDGES, 0)
+    heads = heads[np.concatenate([np.argpartition(each, rank)[rank:] for each in squares])]
+    middles = [[(each[heads] + each[heads + 1]) / 2 for each in outline[1:3]] for outline in (source, target)]
+    returned = move_xy(middles[1][0], middles[1][1], crs, source.crs)
+    bend = np.hypot(*np.subtract(returned, middles[0])).max() * unit(source.crs)
+    if not bend < 1:  # metre
+        return None
+    # Eight times over, since a unit of either CRS may be far shorter on the ground than its nominal length.
+    return _rings(target, len(polygons), (8 * bend + 0.01) / unit(crs))
+
+
+@inline
+def _corner(ax: float, ay: float, bx: float, by: float, east: float, y: float) -> bool:
+    """Whether just one end of the edge is both beyond `east` and north of `y`."""
+    return ((ax > east) & (ay > y)) != ((bx > east) & (by > y))
+
+
+@inline
+def _turn(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
+    """Positive if the point is left of the edge: its distance from the line, times the edge's length."""
+    return (bx - ax) * (y - ay) - (by - ay) * (x - ax)
+
+
+@inline
+def _crosses(ay: float, by: float, y: float, turn: float) -> bool:
+    return ((ay > y) != (by > y)) & ((turn > 0) == (by > ay))
+
+
+@inline
+def _meets(ax: float, ay: float, bx: float, by: float, x: float, y: float, wide: float, high: float) -> bool:
+    """Whether the edge meets the box that reaches `wide` and `high` from (x, y)."""
+    return (
+        (lesser(ax, bx) <= x + wide)
+        & (greater(ax, bx) >= x - wide)
+        & (lesser(ay, by) <= y + high)
+        & (greater(ay, by) >= y - high)
+        & (abs(_turn(ax, ay, bx, by, x, y)) <= abs(bx - ax) * high + abs(by - ay) * wide)
+    )
+
+
+@kernel
+def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, found: Found) -> int:
+    """List the polygons that hold each point, and as ~polygon those that have it too near an edge to tell."""
+    _, xs, ys, _, nodes, boxes = tree
+    vx, vy, polygons, _, doubt = rings
+    sizes, out, _, room, most = found
+    flags, one = len(vx), np.uint32(1)
+    node = total = 0
+    while node < len(nodes) and total <= most:
+        depth = nodes[node, DEPTH]
+        x, y = (boxes[node, 0] + boxes[node, 3]) / 2, (boxes[node, 1] + boxes[node, 4]) / 2
+        wide, high = boxes[node, 3] - x + 2 * doubt, boxes[node, 4] - y + 2 * doubt
+        east, parent_east = boxes[node, 3], boxes[nodes[node, PARENT], 3] if node else np.inf
+        position, begin = ends[depth], ends[depth + 1]
+        end, edges = begin, 0
+        while position < begin:
+            polygon, odd = polygons[stack[position]], False
+            while position < begin and polygons[stack[position]] == polygon:
+                entry = stack[position]
+                position += 1
+                if entry >= flags:
+                    odd = not odd
+                    continue
+                ax, ay, bx, by = vx[entry], vy[entry], vx[entry + one], vy[entry + one]
+                odd ^= _corner(ax, ay, bx, by, parent_east, y)
+                if lesser(ay, by) > y + high or greater(ay, by) < y - high:
+                    continue
+                if _meets(ax, ay, bx, by, x, y, wide, high):
+                    odd ^= _corner(ax, ay, bx, by, east, y)
+                    stack[end] = entry
+                    end, edges = end + 1, edges + 1
+                else:
+                    odd ^= _crosses(ay, by, y, _turn(ax, ay, bx, by, x, y))
+            stack[end] = flags + polygon
+            end += odd
+        ends[depth + 2] = end
+        if edges and nodes[node, AFTER] > node + 1:
+            node += 1
+            continue
+        for point in range(nodes[node, FIRST], nodes[node, LAST]):
+            x, y = xs[point], ys[point]
+            first = used = total if total <= room else 0
+            position = begin
+            while position < end:
+                polygon, odd, unclear = polygons[stack[position]], False, False
+                while position < end and polygons[stack[position]] == polygon:
+                    entry = stack[position]
+                    position += 1
+                    if entry >= flags:
+                        odd = not odd
+                        continue
+                    ax, ay, bx, by = vx[entry], vy[entry], vx[entry + one], vy[entry + one]
+                    turn = _turn(ax, ay, bx, by, x, y)
+                    odd ^= _corner(ax, ay, bx, by, east, y) ^ _crosses(ay, by, y, turn)
+                    if abs(turn) <= (abs(bx - ax) + abs(by - ay)) * doubt:
+                        unclear |= _meets(ax, ay, bx, by, x, y, doubt, doubt)
+                out[used] = ~polygon if unclear else polygon
+                used += odd | unclear
+            sizes[point] = used - first
+            total += used - first
+        node = nodes[node, AFTER]
+    return total

@@ -1,0 +1,137 @@
+"""The kernel that measures from each point to the nearest part of features, and ranks them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gsar.base.arrays import Array
+from gsar.base.runtime import inline, kernel
+from gsar.spatial.ground import GEOD
+from gsar.spatial.near import ball, offset, squared_gap
+from gsar.spatial.pairs import Pairs, enter
+from gsar.spatial.sides import Segments
+from gsar.spatial.sweep import Found, sweep
+from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, Tree, greater, lesser
+
+_FLATTENED = 1 - GEOD.es
+
+
+class Wanted(NamedTuple):
+    reach: float = math.inf
+    k: int = 0  # 0 for all that are in reach, in the order of their groups
+    east: float = 0.0  # with `north`, the compass direction of the point from the feature; both 0 for any
+    north: float = 0.0
+    flat: bool = True
+
+
+def ranked(trees: list[Tree], segments: Segments, wanted: Wanted, name: str) -> Pairs:
+    """For each point, the nearest feature of each wanted group, with the straight length to it."""
+    size = len(segments.table)
+    wanted = wanted._replace(k=min(wanted.k, size))
+
+    def walk(tree: Tree, found: Found) -> int:
+        scratch = np.empty(size), np.empty(wanted.k + 1, np.int32), np.empty(wanted.k + 1)
+        return _rank(tree, segments, wanted, *tree.stack(size, size), scratch, found)
+
+    return sweep(trees, walk, name, size, measured=True)
+
+
+@inline
+def _depth_in_sector(step: tuple[float, float, float], x: float, y: float, z: float, wanted: Wanted) -> float:
+    """How far a step that ends at (x, y, z) is inside the wanted quarter of the compass; negative outside."""
+    east, north, up = step
+    if not wanted.flat:
+        axis, height = math.sqrt(x * x + y * y) + 1e-9, z / _FLATTENED
+        east, outward = (north * x - east * y) / axis, (east * x + north * y) / axis
+        north = (up * axis - outward * height) / math.sqrt(axis * axis + height * height)
+    ahead, aside = east * wanted.east + north * wanted.north, east * wanted.north - north * wanted.east
+    return (ahead - abs(aside)) * math.sqrt(0.5)
+
+
+@kernel
+def _rank(
+    tree: Tree,
+    segments: Segments,
+    wanted: Wanted,
+    stack: Array,
+    ends: Array,
+    scratch: tuple[Array, Array, Array],
+    found: Found,
+) -> int:
+    """Within a node's ball, a distance differs from the centre's by at most the radius.
+
+    So a segment is dropped if it is two radii farther than the nearest of its group, or than the kth group.
+    """
+    _, xs, ys, zs, nodes, boxes = tree
+    table, features, groups = segments
+    gaps, best, best_gaps = scratch
+    sizes, out, out_gaps, room, most = found
+    reach, k, directed = wanted.reach, wanted.k, wanted.east != 0 or wanted.north != 0
+    node = total = 0
+    while node < len(nodes) and total <= most:
+        depth = nodes[node, DEPTH]
+        x, y, z, radius = ball(boxes, node)
+        swing = 0.0 if wanted.flat else 4 * radius / greater(math.sqrt(x * x + y * y) - radius, 1e-9)
+        position, begin = ends[depth], ends[depth + 1]
+        end, ranks, bound = begin, position * 0, reach + radius
+        while position < begin:
+            group, least, run = groups[stack[position]], np.inf, position
+            while position < begin and groups[stack[position]] == group:
+                gap = math.sqrt(squared_gap(table, stack[position], x, y, z))
+                gaps[end - begin + position - run], least = gap, lesser(least, gap)
+                position += 1
+            if least > bound:
+                continue
+            kept, possible, certain = end, not directed, True
+            for step in range(position - run):
+                segment, gap = stack[run + step], gaps[kept - begin + step]
+                if gap <= lesser(least + 2 * radius, bound):
+                    stack[end], gaps[end - begin] = segment, gap
+                    end += 1
+                if directed and gap <= least + 2 * radius:
+                    inside = _depth_in_sector(offset(table, segment, x, y, z), x, y, z, wanted)
+                    doubt = radius + swing * (gap + radius)  # north itself swings across the ball
+                    possible, certain = possible or inside >= -doubt, certain and inside > doubt
+            if not possible:
+                end = kept
+            elif k and certain:
+                ranks = enter(best, best_gaps, ranks * 0, ranks, k, features[stack[run]], least)
+                if ranks == k:
+                    bound = lesser(bound, best_gaps[k - 1] + 2 * radius)
+        listed, end = end, begin
+        for position in range(begin, listed):
+            stack[end] = stack[position]
+            end += gaps[position - begin] <= bound
+        ends[depth + 2] = end
+        if end > begin and nodes[node, AFTER] > node + 1:
+            node += 1
+            continue
+        for point in range(nodes[node, FIRST], nodes[node, LAST]):
+            x, y, z = xs[point], ys[point], zs[point]
+            first = used = total if total <= room else 0
+            position, worst = begin, reach * reach
+            while position < end:
+                nearest, least = stack[position], np.inf
+                group = groups[nearest]
+                while position < end and groups[stack[position]] == group:
+                    gap = squared_gap(table, stack[position], x, y, z)
+                    nearest, least = stack[position] if gap < least else nearest, lesser(gap, least)
+                    position += 1
+                if least >= worst:
+                    continue
+                if directed:  # a diagonal goes to north or south, and a point on the feature to no direction
+                    inside = _depth_in_sector(offset(table, nearest, x, y, z), x, y, z, wanted)
+                    if inside < 0 or (inside == 0 and wanted.north == 0) or least < 1e-4:
+                        continue
+                if k:
+                    used = enter(out, out_gaps, first, used, first + k, features[nearest], math.sqrt(least))
+                    if used == first + k:
+                        worst = lesser(worst, (out_gaps[used - 1] + 1e-6) * (out_gaps[used - 1] + 1e-6))
+                else:
+                    out[used], out_gaps[used] = features[nearest], math.sqrt(least)
+                    used += 1
+            sizes[point] = used - first
+            total += used - first
+        node = nodes[node, AFTER]
+    return total

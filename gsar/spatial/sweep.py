@@ -1,0 +1,78 @@
+"""Running a compiled join over trees of points, within the limit on pairs."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gsar.base.arrays import Array, Ragged
+from gsar.base.limits import limits
+from gsar.base.runtime import in_parallel, kernel
+from gsar.spatial.pairs import Pairs, check_size
+from gsar.spatial.tree import Tree
+
+_USUAL_MATCHES = 12  # per point
+
+
+class Found(NamedTuple):
+    """Where a kernel writes the matches of a tree's points, in the tree's order.
+
+    Once it has more than `room` it writes over the first ones, and so only counts. Past `most` it stops.
+    """
+
+    sizes: Array  # int32, by point
+    features: Array  # `room` long, and then long enough for any one point
+    distances: Array  # the same, or empty
+    room: int
+    most: int
+
+
+def sweep(
+    trees: Sequence[Tree], walk: Callable[[Tree, Found], int], name: str, spare: int, measured: bool = False
+) -> Pairs:
+    """The matches of every point, in the order before sorting.
+
+    `walk` gives the number of matches in a tree, and writes no more than `spare` for a point. A tree with
+    unusually many is walked twice, so that all are counted before the memory for them is taken.
+    """
+    totals = [0] * len(trees)
+
+    def attempt(position: int) -> Pairs | None:
+        tree = trees[position]
+        room = totals[position] or _USUAL_MATCHES * len(tree.x)
+        size = room + spare + 1
+        lists = np.zeros(len(tree.x), np.int32), np.empty(size, np.int32), np.empty(size * measured)
+        found = Found(*lists, room, int(min(limits.pairs, 2**62)))
+        total = totals[position] = walk(tree, found)
+        check_size(sum(totals), name)
+        if total > room:
+            return None
+        features = Ragged(np.zeros(len(tree.x) + 1, np.int64), np.empty(total, np.int32))
+        distances = np.empty(total * measured)
+        _unsort(tree.order, found, features, distances)
+        return Pairs(features, distances if measured else None)
+
+    title = f"Joining {name}"
+    parts = in_parallel(attempt, range(len(trees)), title)
+    crowded = [position for position, part in enumerate(parts) if part is None]
+    for position, part in zip(crowded, in_parallel(attempt, crowded, title), strict=True):
+        parts[position] = part
+    return Pairs.joined([part for part in parts if part is not None] or [Pairs.none(0, measured)])
+
+
+@kernel
+def _unsort(order: Array, found: Found, out: Ragged, out_distances: Array) -> None:
+    sizes, features, distances, _, _ = found
+    starts, out_features = out
+    for point in range(len(order)):
+        starts[order[point] + 1] = sizes[point]
+    for point in range(len(order)):
+        starts[point + 1] += starts[point]
+    source = 0
+    for point in range(len(order)):
+        target, end = starts[order[point]], source + sizes[point]
+        while source < end:
+            out_features[target] = features[source]
+            if len(distances):
+                out_distances[target] = distances[source]
+            source, target = source + 1, target + 1
