@@ -1,8 +1,8 @@
-"""Passes over whole rows: counting their items and merging equal ones."""
+"""Passes over whole rows: counting their items, listing them by item, and merging equal ones."""
 
 import numpy as np
 
-from gsar.base.arrays import Array, Rows
+from gsar.base.arrays import Array, Ragged, Rows, starts_of
 from gsar.base.runtime import in_parallel, spans
 from gsar.mining.compiled import lean
 
@@ -27,6 +27,27 @@ def item_counts(rows: Rows) -> Array:
 
     parts = in_parallel(work, spans(rows.items.length, smallest=max(rows.width, 32_768), largest=8_000_000))
     return sum(parts[1:], parts[0])
+
+
+@lean
+def _deliver(lists: Ragged, places: Array, owners: Array) -> None:
+    for owner in range(len(lists.starts) - 1):
+        for value in lists.values[lists.starts[owner] : lists.starts[owner + 1]]:
+            owners[places[value]] = owner
+            places[value] += 1
+
+
+def holders(lists: Ragged, width: int) -> Ragged:
+    """For each of `width` values, the positions of the lists that hold it, ascending."""
+    starts, owners = starts_of(np.bincount(lists.values, minlength=width)), np.empty_like(lists.values)
+    _deliver(lists, starts[:-1].copy(), owners)
+    return Ragged(starts, owners)
+
+
+def unpadded(sets: Array) -> Ragged:
+    """The rows of a matrix padded with -1, as lists."""
+    held = sets >= 0
+    return Ragged(starts_of(np.einsum("ij->i", held.view(np.uint8))), sets[held])
 
 
 @lean

@@ -14,7 +14,7 @@ from gsar.base.runtime import in_parallel, threads
 from gsar.mining.apriori import breadth_first
 from gsar.mining.fpgrowth import HANDOVER, depth_first
 from gsar.mining.prefix_tree import PrefixTree, prefix_tree
-from gsar.mining.space import Space
+from gsar.mining.space import Space, ranks_of
 from gsar.mining.trie import NODE, Trie
 from gsar.mining.workspace import (
     HOPELESS,
@@ -64,7 +64,7 @@ class _Search:
     def __init__(self, rows: Rows, space: Space, algorithm: str, advice: str, listed: bool) -> None:
         self.space, self.algorithm, self.advice = space, algorithm, advice
         self.ranks = np.arange(len(space.items), dtype=np.int32)
-        self.tree: PrefixTree = prefix_tree(rows, space.ranks(rows.width), len(space.items))
+        self.tree: PrefixTree = prefix_tree(rows, ranks_of(space.items, rows.width), len(space.items))
         self.spare = limits.search_bytes - self.tree.nbytes
         self.most = min(self.spare // _BYTES_PER_SET, (1 << 31) - 2 - len(space.items))
         self.refusal: Callable[[], LimitError] = lambda: too_big(advice)

@@ -35,15 +35,18 @@ class Space(NamedTuple):
     room: int  # of the empty set
     min_count: int
 
-    def ranks(self, width: int) -> Array:
-        """For each of the caller's items, its rank or -1."""
-        return _ranks(self.items, width)
 
-
-def _ranks(items: Array, width: int) -> Array:
+def ranks_of(items: Array, width: int) -> Array:
+    """For each of `width` items, its position in `items` or -1."""
     ranks = np.full(width, -1, np.int32)
     ranks[items] = np.arange(len(items))
     return ranks
+
+
+def ranked(lists: Ragged, items: Array, width: int) -> Ragged:
+    """The lists with only `items`, each replaced by its position there."""
+    ranks = ranks_of(items, width)[lists.values]
+    return Ragged(lists.starts, ranks).keep(ranks >= 0)
 
 
 def make_space(
@@ -64,9 +67,7 @@ def make_space(
     items = items[np.lexsort((-counts[items], ~condition[items]))].astype(np.int32)
     cost = ANY + CONDITION * ~prediction[items] + PREDICTION * ~condition[items]
     least = np.append(127 * ANY, np.bitwise_and.accumulate(cost))[:-1]
-    starts, ancestors = constraints.related.take(items)
-    ancestors = _ranks(items, len(counts))[ancestors]
-    starts, ancestors = Ragged(starts, ancestors).keep(ancestors >= 0)
+    starts, ancestors = ranked(constraints.related.take(items), items, len(counts))
     group, clash = constraints.group[items].astype(np.int32), np.array(constraints.clash, bool, order="C")
     loose = ~clash.any(axis=1)[group] & (np.diff(starts) == 0)
     room = (
