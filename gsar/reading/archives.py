@@ -33,11 +33,12 @@ def local_path(source: Any) -> Path:
 @contextmanager
 def reporting(name: str, *faults: type[BaseException]) -> Iterator[None]:
     """Turn the system's errors, and a library's `faults`, into one that names the file."""
+    caught: tuple[type[BaseException], ...] = (OSError, *faults)
     try:
         yield
     except GsarError:
         raise
-    except (OSError, *faults) as error:
+    except caught as error:
         raise GsarError(
             f"{name} cannot be read: {str(error).rstrip('.')}. "
             "Check that the file is whole and is what its name says, or export it again."

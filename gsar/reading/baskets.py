@@ -79,6 +79,4 @@ def _separator(sample: str, path: Path) -> str:
     lines = re.sub('"[^"]*"', "_", sample).split("\n")
     splits = {each: sum(each in line.strip() for line in lines) for each in SEPARATORS + " "}
     best = max(SEPARATORS, key=splits.__getitem__)
-    if splits[best] and (20 * splits[best] >= splits[" "] or path.suffix.lower() == ".csv"):
-        return best
-    return " "
+    return best if 20 * splits[best] >= splits[" "] or ".csv" in path.name.lower() else " "

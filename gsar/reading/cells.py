@@ -64,8 +64,11 @@ def blank(column: Any) -> Array:
     return np.asarray(empty if positions is None else empty.take(positions).fill_null(True))
 
 
-def typed(column: Any, where: str, mark: str | None, *, as_written: bool) -> Any:
-    """The column as what its cells all are. `mark` is the decimal mark of the rest of the file."""
+def typed(column: Any, where: str | None, mark: str | None, *, as_written: bool) -> Any:
+    """The column as what its cells all are. `mark` is the decimal mark of the rest of the file.
+
+    `where` names the column in a warning about measures that stay text; None keeps quiet.
+    """
     if pa.types.is_floating(column.type):
         return column
     texts, positions = distinct(column)
@@ -75,7 +78,7 @@ def typed(column: Any, where: str, mark: str | None, *, as_written: bool) -> Any
     return (values.dictionary_encode() if values.type == texts.type else values).take(positions)
 
 
-def _values(texts: Any, where: str, mark: str | None) -> Any:
+def _values(texts: Any, where: str | None, mark: str | None) -> Any:
     cells = without(texts, MISSING)
     sample = without(cells, _NO_NUMBER).drop_null()[:_SAMPLE]
     if cells.null_count == len(cells):
@@ -87,7 +90,7 @@ def _values(texts: Any, where: str, mark: str | None) -> Any:
     if 2 * _fit(_respelt(sample), ".", ",").true_count <= len(sample) or _any(cells, _CODE):
         return cells
     values, stray = numbers(cells, mark)
-    if stray is not None and _any(sample, "^[^a-zA-Z]*[0-9][.,][0-9]"):
+    if where and stray and _any(sample, "^[^a-zA-Z]*[0-9][.,][0-9]"):
         warn(f"{where} is read as text, not as numbers, since {stray}. Correct the file to have it binned.")
     return cells if values is None else values
 
@@ -118,6 +121,10 @@ def _respelt(cells: Any) -> Any:
     cells = pc.utf8_normalize(cells, "NFKC")  # full-width digits, no-break spaces
     for pattern, replacement in _RESPELLINGS:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
+    # Measures that all name one unit. Whole numbers before a word may be names: "21 Club".
+    unit = re.fullmatch(r"-?[0-9.,]+( ?[^\W\d]\S{0,5})", cells.drop_null()[0].as_py())
+    if unit and not pc.ends_with(cells, unit[1]).false_count and _any(cells, "^-?[0-9]+[.,][0-9]"):
+        return pc.utf8_slice_codeunits(cells, 0, -len(unit[1]))
     return cells
 
 

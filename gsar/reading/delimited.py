@@ -38,13 +38,13 @@ _LONGEST_CELL = 2**31 - 1  # the shape of a county, as WKT, is far past the csv 
 
 def read_delimited(path: Path, request: Request) -> Contents:
     text, declared = unwrap(decode(read_bytes(path), request.name, request.encoding))
-    separator = declared or max(SEPARATORS, key=lambda each: _fitness(text, each))
+    separator = declared or _separator(text[:1_000_000], path)
     leading, ends = _leading_rows(text, separator)
     layout = find_layout(leading, request.name)
     mark = layout.mark or ("." if separator == "," else None)
     # Arrow is many times quicker than the csv module, but takes only rows of one length, strictly quoted.
     quoted = '"' in text
-    if not (quoted and (text.count('"') % 2 or f'{separator} "' in text)):
+    if separator != " " and not (quoted and (text.count('"') % 2 or f'{separator} "' in text)):
         body = pa.py_buffer(text.encode())[len(text[: ends[layout.first - 1]].encode()) :]
         options = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted)
         layout = layout._replace(mark=mark)
@@ -86,11 +86,19 @@ def _leading_rows(text: str, separator: str) -> tuple[list[Row], list[int]]:
     return rows, ends
 
 
+def _separator(sample: str, path: Path) -> str:
+    fits = {each: _fitness(sample, each) for each in SEPARATORS}
+    if any(fits.values()):
+        return max(fits, key=fits.__getitem__)
+    sizes = {filled(row) for row in _leading_rows(sample, " ")[0]} - {0}
+    return " " if len(sizes) == 1 and path.suffix.lower() != ".csv" else ","
+
+
 def _fitness(text: str, separator: str) -> int:
     """How many of the leading rows the separator splits into one number of cells."""
-    sizes = Counter(len(row) for row in _leading_rows(text[:1_000_000], separator)[0] if filled(row))
+    sizes = Counter(len(row) for row in _leading_rows(text, separator)[0] if filled(row))
     split = max((count for size, count in sizes.items() if size > 1), default=0)
-    return split if 2 * split >= sizes[1] and split else -(separator != ",")
+    return split if 2 * split >= sizes[1] else 0
 
 
 def _likely_types(sample: list[Row], layout: Layout, request: Request) -> dict[str, Any]:

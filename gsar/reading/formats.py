@@ -22,7 +22,19 @@ _GIS = (*gis.SIGNATURES, *gis.JSON_SUFFIXES, ".gdb")
 _DATA = (".csv", ".tsv", ".zip", ".gz", *SHEETS, *_PARQUET, *_SAV, *_GIS)
 _MAYBE_DATA = (".txt", ".dat")  # beside other data, these are notes
 _SIDECARS = (".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qix")
-_FOREIGN = (".kml", ".kmz", ".gml", ".xml", ".vrt", ".mif", ".gpx", ".dxf", ".sqlite", ".mdb", ".accdb")
+_FOREIGN: tuple[str, ...] = (
+    ".kml",
+    ".kmz",
+    ".gml",
+    ".xml",
+    ".vrt",
+    ".mif",
+    ".gpx",
+    ".dxf",
+    ".sqlite",
+    ".mdb",
+    ".accdb",
+)
 _FOREIGN += (".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".pdf", ".tif", ".tiff", ".html", ".docx")
 _ZIP, _OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 
@@ -120,6 +132,7 @@ def choose(layers: list[Layer], wanted: str | None, path: Path, needs_shapes: bo
     else:
         found = [each for each in layers if fold(wanted) in map(fold, each.spellings())]
         found = [each for each in found if wanted in each.spellings()] or found
+        found = [each for each in found if wanted == each.spellings()[-1]] or found
     if not found:
         raise unknown(wanted, _short_names(layers), "layer", path.name)
     if len(found) > 1 and wanted != "*":
@@ -134,4 +147,5 @@ def choose(layers: list[Layer], wanted: str | None, path: Path, needs_shapes: bo
 def _short_names(layers: list[Layer]) -> list[str]:
     """For each layer, the shortest name that picks it alone."""
     uses = Counter(name for layer in layers for name in layer.spellings())
-    return [min(layer.spellings(), key=uses.__getitem__) for layer in layers]
+    spellings = [layer.spellings() for layer in layers]
+    return [next((name for name in names if uses[name] == 1), names[-1]) for names in spellings]

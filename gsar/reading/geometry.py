@@ -35,7 +35,7 @@ def parse_crs(crs: Any) -> CRS | None:
 
 
 def from_objects(geometry: Array, crs: CRS | None) -> Shapes:
-    if (shapely.get_type_id(geometry[:100]) > 0).any():
+    if not _only_points(geometry[:100]):
         return Shapes(crs, geometry=geometry)
     x, y = np.empty(len(geometry)), np.empty(len(geometry))
 
@@ -43,12 +43,15 @@ def from_objects(geometry: Array, crs: CRS | None) -> Shapes:
         part = slice(*span)
         shapely.get_x(geometry[part], out=x[part])  # NaN for all that is not a point
         shapely.get_y(geometry[part], out=y[part])
-        others = geometry[part][np.isnan(x[part])]
-        return bool(((shapely.get_type_id(others) <= 0) | shapely.is_empty(others)).all())
+        return _only_points(geometry[part][np.isnan(x[part])])
 
     if all(in_parallel(take_points, spans(len(geometry)))):
         return Shapes(crs, x, y)
     return Shapes(crs, geometry=geometry)
+
+
+def _only_points(geometry: Array) -> bool:
+    return bool(((shapely.get_type_id(geometry) <= 0) | shapely.is_empty(geometry)).all())
 
 
 def from_wkb(column: Any, crs: CRS | None, where: str) -> Shapes:

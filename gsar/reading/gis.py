@@ -3,6 +3,7 @@
 import codecs
 import json
 import shutil
+import struct
 import threading
 import warnings
 from collections.abc import Iterator
@@ -52,6 +53,8 @@ def gdal_address(path: Path, scratch: Scratch, encoding: str | None) -> str:
             f"{path.name} lacks {' and '.join(lacking)}. A shapefile is several files of one name: "
             "copy them all into one folder."
         )
+    for part in (".shp", ".shx", ".dbf") if suffix == ".shp" else (".dbf",) if suffix == ".dbf" else ():
+        _check_whole(sibling(path, part) or path)
     if suffix != ".dbf" and not set("!;") & set(str(path)):
         return str(path)
     # A copy, since pyogrio cuts a path at those characters, and opens a .dbf's shapes along with it.
@@ -61,6 +64,19 @@ def gdal_address(path: Path, scratch: Scratch, encoding: str | None) -> str:
         if part.stem == path.stem and (part == path or part.suffix.lower() in needed):
             (shutil.copytree if part.is_dir() else shutil.copyfile)(part, folder / f"layer{part.suffix}")
     return str(folder / f"layer{path.suffix}")
+
+
+def _check_whole(part: Path) -> None:
+    """GDAL reads a shapefile that was cut short as one with fewer rows or with missing shapes."""
+    with reporting(part.name, struct.error), part.open("rb") as file:
+        header = file.read(32)
+        if part.suffix.lower() == ".dbf":
+            rows, start, row_size = struct.unpack_from("<IHH", header, 4)
+            stated = start + rows * row_size
+        else:
+            stated = 2 * struct.unpack_from(">I", header, 24)[0]
+        if (size := part.stat().st_size) < stated:
+            raise OSError(f"it has {size:,} of the {stated:,} bytes that its header states")
 
 
 def _json_driver(text: str, name: str) -> str:

@@ -53,7 +53,7 @@ def _pairs(names: Sequence[str], request: Request) -> list[tuple[str, str]]:
     words = {name: _words(name) for name in names}
     plane = request.crs is not None and not request.crs.is_geographic
     for patterns in (_PLANE, _DEGREES) if plane else (_DEGREES, _PLANE):
-        pairs = {}
+        pairs: dict[tuple[str, str], bool] = {}
         for pair in patterns:
             xs, ys = (
                 {found.groups(): name for name in names if (found := re.fullmatch(pattern, words[name]))}
@@ -72,12 +72,15 @@ def _shape_columns(names: Sequence[str], request: Request) -> list[str]:
     return found if request.x is None else []
 
 
+def placing_columns(names: Sequence[str], request: Request) -> set[str]:
+    """The columns that may say where each row lies."""
+    if request.geometry == "none":
+        return set()
+    return {name for pair in _pairs(names, request) for name in pair}.union(_shape_columns(names, request))
+
+
 def columns_to_read(names: Sequence[str], request: Request, *, has_shapes: bool = False) -> list[str]:
-    """The columns that were asked for, and those that may say where each row lies."""
-    placing = set()
-    if request.geometry != "none" and not has_shapes:
-        placing = {name for pair in _pairs(names, request) for name in pair}
-        placing.update(_shape_columns(names, request))
+    placing = set() if has_shapes else placing_columns(names, request)
     return [name for name in names if name in placing or request.asks_for(name)]
 
 

@@ -12,7 +12,7 @@ from gsar.base.arrays import Array
 from gsar.base.errors import GsarError
 from gsar.base.names import fold
 from gsar.reading.cells import MISSING, blank, decimal_mark, is_number, to_frame, typed
-from gsar.reading.locations import columns_to_read
+from gsar.reading.locations import columns_to_read, placing_columns
 from gsar.reading.table import Contents, Request, column_names
 
 Row = Sequence[str]
@@ -95,10 +95,11 @@ def from_cells(cells: Any, layout: Layout, request: Request) -> Contents:
     if (empty := blank_rows(cells)).any():
         cells = cells.filter(~empty)
     names = [name for name in layout.names if name not in layout.unnamed or not blank(cells[name]).all()]
+    placing = placing_columns(names, request)  # a fault in one of these is an error, raised later
     columns = {
         name: typed(
             cells[name],
-            f"Column {name!r} of {request.name}",
+            None if name in placing else f"Column {name!r} of {request.name}",
             layout.mark,
             as_written=fold(name) in request.text,
         )

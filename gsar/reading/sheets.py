@@ -26,7 +26,9 @@ def sheet_names(path: Path) -> list[str]:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
             if len(names) == 1:
                 return names
-            return [name for name in names if book.get_sheet_by_name(name).height] or names[:1]
+            return [
+                name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height
+            ] or names[:1]
 
 
 def read_sheet(path: Path, sheet: str, request: Request) -> Contents:
@@ -34,10 +36,18 @@ def read_sheet(path: Path, sheet: str, request: Request) -> Contents:
 
 
 def sheet_rows(path: Path, sheet: str) -> list[list[str]]:
+    """The cells as text. One that is merged over several rows gives its value to each."""
     calamine = optional("python_calamine", "excel", f"Reading {path.name}")
     with reporting(path.name, calamine.CalamineError), _workbook(path) as book:
-        cells = book.get_sheet_by_name(sheet).to_python()
-    return [[_as_text(cell) for cell in row] for row in cells]
+        merges = path.suffix.lower() != ".ods"  # the one format whose merged cells calamine cannot list
+        found = book.get_sheet_by_name(sheet, load_merged_cells=merges)
+        rows = [[_as_text(cell) for cell in row] for row in found.to_python()]
+    top, left = found.start or (0, 0)
+    for (first, column), (last, _) in found.merged_cell_ranges if merges else ():
+        if rows and first >= top and 0 <= column - left < found.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _workbook(path: Path) -> Any:

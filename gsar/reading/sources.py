@@ -78,7 +78,7 @@ def _read_object(source: Any, request: Request) -> Contents:
 
 
 def _read_file(path: Path, layer: str | Sequence[str] | None, request: Request) -> list[Table]:
-    names = list(layer) if isinstance(layer, list | tuple) else [layer]
+    names = [None] if layer is None else map(str, layer if isinstance(layer, list | tuple) else [layer])
     with Scratch() as scratch:
         layers, tables = layers_in(path, scratch, request.encoding), []
         for name in names:
@@ -109,8 +109,8 @@ def _declare(shapes: Shapes, request: Request) -> Shapes:
         return replace(shapes, crs=shapes.crs or request.crs)
     if not _alike(shapes.crs, request.crs):
         raise GsarError(
-            f"{request.name} states its CRS as {shapes.crs.name}, but crs= says {request.crs.name}. crs= only "
-            "declares a missing CRS, and nothing needs reprojecting: leave it out. If the stated one is "
+            f"{request.name} states its CRS as {shapes.crs.name}, but crs= says {request.crs.name}. crs= "
+            "only declares a missing CRS, and nothing needs reprojecting: leave it out. If the stated one is "
             "wrong, correct it with geopandas' set_crs(..., allow_override=True)."
         )
     return shapes

@@ -10,7 +10,7 @@ import pyarrow as pa
 from gsar.base.arrays import Array
 from gsar.base.errors import GsarError, warn
 from gsar.base.runtime import in_parallel, spans
-from gsar.reading.cells import MISSING, texts_of, without
+from gsar.reading.cells import MISSING, is_number, numbers, texts_of, without
 from gsar.reading.spellings import ABSENT, PARTS, full_year, match, split
 
 YEAR, MONTH, DAY, TIME = range(4)
@@ -57,7 +57,14 @@ def parse_times(column: pd.Series, *, timezone: str | None = None, order: str | 
     if column.dtype.kind in "iuf":
         return _from_numbers(column, timezone)
     texts, positions = texts_of(column)
-    times = _from_texts(without(texts, MISSING), f"Column {column.name!r}", timezone, order and order.upper())
+    texts = without(texts, MISSING)
+    if (
+        all(map(is_number, texts[:20].drop_null().to_pylist()))
+        and (bare := numbers(texts, ".")[0]) is not None
+    ):
+        times = _from_numbers(pd.Series(np.asarray(bare, np.float64), name=column.name), timezone)
+    else:
+        times = _from_texts(texts, f"Column {column.name!r}", timezone, order and order.upper())
     if positions is None:
         return times
     rows = np.asarray(positions.cast(pa.int64()).fill_null(len(texts)))
