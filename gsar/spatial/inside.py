@@ -19,11 +19,12 @@ from gsar.spatial.crs import in_degrees, move_xy, same, turns_toward, unit
 from gsar.spatial.outlines import FARTHEST, Outline
 from gsar.spatial.pairs import Pairs
 from gsar.spatial.sides import Side
-from gsar.spatial.sweep import Found, sweep
+from gsar.spatial.sweep import LANES, NOTHING, Found, emit, lanes, sweep
 from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, PARENT, Tree, greater, lesser, plant
 
 Rule = Literal["within", "intersects", "contains", "touches"]
 _CHECKED_EDGES = 200
+_ODD, _UNCLEAR = 1, 2
 
 
 class Rings(NamedTuple):
@@ -53,7 +54,7 @@ def holders(points: Side, polygons: Side, rule: Rule, name: str) -> Pairs:
     def walk(tree: Tree, found: Found) -> int:
         stack, ends = tree.stack(len(rings.edges), len(rings.polygons))
         stack[: len(rings.edges)] = rings.edges
-        return _walk(tree, rings, stack, ends, found)
+        return _walk(tree, rings, stack, ends, lanes(len(polygons)), found)
 
     starts, values = lists = sweep(trees, walk, name, len(polygons)).features
     if values.min(initial=0) >= 0 and rule != "touches":
@@ -156,7 +157,7 @@ def _meets(ax: float, ay: float, bx: float, by: float, x: float, y: float, wide:
 
 
 @kernel
-def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, found: Found) -> int:
+def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, picks: Array, found: Found) -> int:
     """List the polygons that hold each point, and as ~polygon those that have it too near an edge to tell."""
     _, xs, ys, _, nodes, boxes = tree
     vx, vy, polygons, _, doubt = rings
@@ -194,26 +195,30 @@ def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, found: Found) -> 
         if edges and nodes[node, AFTER] > node + 1:
             node += 1
             continue
-        for point in range(nodes[node, FIRST], nodes[node, LAST]):
-            x, y = xs[point], ys[point]
-            first = used = total if total <= room else 0
-            position = begin
+        for first in range(nodes[node, FIRST], nodes[node, LAST], LANES):
+            base, width = np.uint64(first), min(nodes[node, LAST] - first, LANES)
+            position, rows = begin, 0
             while position < end:
-                polygon, odd, unclear = polygons[stack[position]], False, False
+                polygon = polygons[stack[position]]
+                for lane in range(width):
+                    picks[rows, lane] = 0  # for now, _ODD and _UNCLEAR
                 while position < end and polygons[stack[position]] == polygon:
                     entry = stack[position]
                     position += 1
                     if entry >= flags:
-                        odd = not odd
+                        for lane in range(width):
+                            picks[rows, lane] ^= _ODD
                         continue
                     ax, ay, bx, by = vx[entry], vy[entry], vx[entry + one], vy[entry + one]
-                    turn = _turn(ax, ay, bx, by, x, y)
-                    odd ^= _corner(ax, ay, bx, by, east, y) ^ _crosses(ay, by, y, turn)
-                    if abs(turn) <= (abs(bx - ax) + abs(by - ay)) * doubt:
-                        unclear |= _meets(ax, ay, bx, by, x, y, doubt, doubt)
-                out[used] = ~polygon if unclear else polygon
-                used += odd | unclear
-            sizes[point] = used - first
-            total += used - first
+                    for lane in range(np.uint64(width)):
+                        x, y = xs[base + lane], ys[base + lane]
+                        odd = _corner(ax, ay, bx, by, east, y) ^ _crosses(ay, by, y, _turn(ax, ay, bx, by, x, y))
+                        unclear = _meets(ax, ay, bx, by, x, y, doubt, doubt)
+                        picks[rows, lane] = picks[rows, lane] ^ (_ODD * odd) | _UNCLEAR * unclear
+                for lane in range(width):
+                    state = picks[rows, lane]
+                    picks[rows, lane] = ~polygon if state & _UNCLEAR else polygon if state else NOTHING
+                rows += 1
+            total = emit(picks, rows, first, width, sizes, out, room, total)
         node = nodes[node, AFTER]
     return total

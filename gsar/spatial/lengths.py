@@ -7,7 +7,7 @@ import numpy as np
 from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.base.runtime import in_parallel, inline, kernel, spans
 from gsar.spatial.ground import Space
-from gsar.spatial.near import squared_gap
+from gsar.spatial.near import segment_at, squared_gap
 from gsar.spatial.sides import Side
 from gsar.spatial.tree import lesser
 
@@ -28,8 +28,8 @@ def lengths(one: Side, other: Side, lists: Ragged, space: Space) -> Array:
 @inline
 def _from_ends(table: Array, own: int, others: Array, other: int) -> float:
     x, y, z = table[own, 0], table[own, 1], table[own, 2]
-    far = squared_gap(others, other, x + table[own, 3], y + table[own, 4], z + table[own, 5])
-    return lesser(squared_gap(others, other, x, y, z), far)
+    far = squared_gap(segment_at(others, other), x + table[own, 3], y + table[own, 4], z + table[own, 5])
+    return lesser(squared_gap(segment_at(others, other), x, y, z), far)
 
 
 @kernel
@@ -44,7 +44,7 @@ def _fill(
                 point = table[own, 3] == 0 and table[own, 4] == 0 and table[own, 5] == 0
                 for theirs in range(other_starts[partner], other_starts[partner + 1]):
                     if point:  # by the same arithmetic as in the trees
-                        gap = squared_gap(others, theirs, table[own, 0], table[own, 1], table[own, 2])
+                        gap = squared_gap(segment_at(others, theirs), table[own, 0], table[own, 1], table[own, 2])
                     else:
                         gap = lesser(_from_ends(table, own, others, theirs), _from_ends(others, theirs, table, own))
                     least = lesser(least, gap)

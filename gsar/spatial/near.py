@@ -8,28 +8,38 @@ import math
 
 import numpy as np
 
-from gsar.base.arrays import Array
+from gsar.base.arrays import Array, starts_of
 from gsar.base.runtime import in_parallel, inline, kernel
 from gsar.spatial.pairs import Pairs
 from gsar.spatial.sides import Segments
-from gsar.spatial.sweep import Found, sweep
+from gsar.spatial.sweep import LANES, NOTHING, Found, emit, lanes, sweep
 from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, Tree, greater, lesser
 
 _ROUNDING = 1e-6  # a ball is this much too large, so that no result depends on which points share it
 
 
+Segment = tuple[float, float, float, float, float, float, float]
+
+
 @inline
-def offset(table: Array, segment: int, x: float, y: float, z: float) -> tuple[float, float, float]:
+def segment_at(table: Array, row: int) -> Segment:
+    """One end, the step to the other, and the inverse of the squared length."""
+    dx, dy, dz = table[row, 3], table[row, 4], table[row, 5]
+    return table[row, 0], table[row, 1], table[row, 2], dx, dy, dz, 1 / (dx * dx + dy * dy + dz * dz + 1e-200)
+
+
+@inline
+def offset(segment: Segment, x: float, y: float, z: float) -> tuple[float, float, float]:
     """The step to the point from the nearest part of the segment."""
-    x, y, z = x - table[segment, 0], y - table[segment, 1], z - table[segment, 2]
-    dx, dy, dz = table[segment, 3], table[segment, 4], table[segment, 5]
-    along = lesser(greater((x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz + 1e-300), 0.0), 1.0)
+    ax, ay, az, dx, dy, dz, inverse = segment
+    x, y, z = x - ax, y - ay, z - az
+    along = lesser(greater((x * dx + y * dy + z * dz) * inverse, 0.0), 1.0)
     return x - along * dx, y - along * dy, z - along * dz
 
 
 @inline
-def squared_gap(table: Array, segment: int, x: float, y: float, z: float) -> float:
-    x, y, z = offset(table, segment, x, y, z)
+def squared_gap(segment: Segment, x: float, y: float, z: float) -> float:
+    x, y, z = offset(segment, x, y, z)
     return x * x + y * y + z * z
 
 
@@ -43,16 +53,16 @@ def ball(boxes: Array, node: int) -> tuple[float, float, float, float]:
 
 def in_reach(trees: list[Tree], segments: Segments, reach: float, name: str) -> Pairs:
     """For each point, the first feature of each group that is nearer than `reach`."""
-    size = len(segments.table)
+    size, groups = len(segments.table), np.count_nonzero(np.diff(segments.groups)) + 1
 
     def walk(tree: Tree, found: Found) -> int:
-        return _list(tree, segments, reach, *tree.stack(size, size), found)
+        return _list(tree, segments, reach, *tree.stack(size, size), lanes(groups), found)
 
-    return sweep(trees, walk, name, size)
+    return sweep(trees, walk, name, groups)
 
 
 @kernel
-def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Array, found: Found) -> int:
+def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Array, picks: Array, found: Found) -> int:
     _, xs, ys, zs, nodes, boxes = tree
     table, features, groups = segments
     sizes, out, _, room, most = found
@@ -65,7 +75,7 @@ def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Arra
         settled = -1  # a group that reaches every point of the node has no need of its later segments
         for position in range(ends[depth], begin):
             segment = stack[position]
-            gap, group = squared_gap(table, segment, x, y, z), groups[segment]
+            gap, group = squared_gap(segment_at(table, segment), x, y, z), groups[segment]
             stack[end] = segment
             end += (gap < some * some) & (group != settled)
             settled = group if gap < every * every else settled
@@ -73,18 +83,19 @@ def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Arra
         if end > begin and nodes[node, AFTER] > node + 1:
             node += 1
             continue
-        for point in range(nodes[node, FIRST], nodes[node, LAST]):
-            x, y, z = xs[point], ys[point], zs[point]
-            first = used = total if total <= room else 0
-            listed = -1
+        for first in range(nodes[node, FIRST], nodes[node, LAST], LANES):
+            base, width = np.uint64(first), min(nodes[node, LAST] - first, LANES)
+            row, group = -1, -1
             for position in range(begin, end):
                 segment = stack[position]
-                close, group = squared_gap(table, segment, x, y, z) < reach * reach, groups[segment]
-                out[used] = features[segment]
-                used += close & (group != listed)
-                listed = group if close else listed
-            sizes[point] = used - first
-            total += used - first
+                fresh = groups[segment] != group
+                row, group = row + fresh, groups[segment]
+                piece, feature = segment_at(table, segment), features[segment]
+                for lane in range(np.uint64(width)):
+                    close = squared_gap(piece, xs[base + lane], ys[base + lane], zs[base + lane]) < reach * reach
+                    held = NOTHING if fresh else picks[row, lane]
+                    picks[row, lane] = feature if close & (held == NOTHING) else held
+            total = emit(picks, row + 1, first, width, sizes, out, room, total)
         node = nodes[node, AFTER]
     return total
 
@@ -94,22 +105,23 @@ def tally(
 ) -> tuple[Array, Array]:
     """The weight of the features in reach of each point, and of the points in reach of each feature.
 
-    No pair is ever listed.
+    Weights are int64, so that no sum depends on the order. No pair is ever listed.
     """
     size, bounds = len(segments.table), np.cumsum([0, *(len(tree.x) for tree in trees)])
-    by_point = np.empty(bounds[-1])
+    by_point = np.empty(bounds[-1], np.int64)
 
     def work(position: int) -> Array:
         tree, own = trees[position], slice(bounds[position], bounds[position + 1])
-        running = np.concatenate([[0.0], np.cumsum(point_weights[own][tree.order])])
+        weights = point_weights[own][tree.order]
         stack, ends = tree.stack(size, size)
-        sums = np.zeros(len(tree.x)), np.zeros(len(feature_weights)), np.zeros(len(ends))
-        _tally(tree, segments, reach, stack, ends, running, feature_weights, sums)
+        sums = tuple(np.zeros(length, np.int64) for length in (len(weights), len(feature_weights), len(ends)))
+        scratch = stack, ends, np.empty(LANES, np.int64)
+        _tally(tree, segments, reach, (weights, starts_of(weights), feature_weights), scratch, sums)
         by_point[own][tree.order] = sums[0]
         return sums[1]
 
-    by_feature = sum(in_parallel(work, range(len(trees)), f"Counting {name}"), np.zeros(len(feature_weights)))
-    return by_point, by_feature
+    by_feature = in_parallel(work, range(len(trees)), f"Counting {name}")
+    return by_point, sum(by_feature, np.zeros_like(feature_weights))
 
 
 @kernel
@@ -117,15 +129,15 @@ def _tally(
     tree: Tree,
     segments: Segments,
     reach: float,
-    stack: Array,
-    ends: Array,
-    running: Array,  # the weight of the points before each
-    weights: Array,
-    sums: tuple[Array, Array, Array],
+    weights: tuple[Array, Array, Array],
+    scratch: tuple[Array, Array, Array],
+    sums: tuple[Array, ...],
 ) -> None:
     """A feature that reaches every point of a node is counted there, and leaves the list."""
     _, xs, ys, zs, nodes, boxes = tree
     table, features, _ = segments
+    point_weights, running, feature_weights = weights
+    stack, ends, counted = scratch
     by_point, by_feature, by_depth = sums
     node = 0
     while node < len(nodes):
@@ -136,9 +148,9 @@ def _tally(
         settled, shared = -1, by_depth[depth]
         for position in range(ends[depth], begin):
             segment = stack[position]
-            gap, feature = squared_gap(table, segment, x, y, z), features[segment]
+            gap, feature = squared_gap(segment_at(table, segment), x, y, z), features[segment]
             if gap < every * every and feature != settled:
-                settled, shared = feature, shared + weights[feature]
+                settled, shared = feature, shared + feature_weights[feature]
                 by_feature[feature] += running[last] - running[first]
                 while end > begin and features[stack[end - 1]] == feature:
                     end -= 1
@@ -148,15 +160,19 @@ def _tally(
         if end > begin and nodes[node, AFTER] > node + 1:
             node += 1
             continue
-        for point in range(first, last):
-            x, y, z, weight = xs[point], ys[point], zs[point], running[point + 1] - running[point]
-            counted, total = -1, shared
+        for batch in range(first, last, LANES):
+            base, width = np.uint64(batch), np.uint64(min(last - batch, LANES))
+            for lane in range(width):
+                by_point[base + lane], counted[lane] = shared, -1
             for position in range(begin, end):
-                segment = stack[position]
-                close, feature = squared_gap(table, segment, x, y, z) < reach * reach, features[segment]
-                fresh = close & (feature != counted)
-                total += weights[feature] * fresh
-                by_feature[feature] += weight * fresh
-                counted = feature if close else counted
-            by_point[point] = total
+                piece, feature = segment_at(table, stack[position]), features[stack[position]]
+                weight, reached = feature_weights[feature], 0
+                for lane in range(width):
+                    point = base + lane
+                    close = squared_gap(piece, xs[point], ys[point], zs[point]) < reach * reach
+                    fresh = close & (counted[lane] != feature)
+                    by_point[point] += weight * fresh
+                    reached += point_weights[point] * fresh
+                    counted[lane] = feature if close else counted[lane]
+                by_feature[feature] += reached
         node = nodes[node, AFTER]

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gsar.base.arrays import Array
+from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.spatial.ground import Space
 from gsar.spatial.inside import holders
 from gsar.spatial.lengths import lengths
@@ -75,34 +75,40 @@ def count(places: Places, features: Features, metres: float | None, *, weights: 
 
     With no distance, those that meet the event; a point on an edge that events share counts for the first.
     """
-    amounts = np.ones(len(features)) if weights is None else _summable(weights)
+    amounts, exponent = (np.ones(len(features), np.int64), 0) if weights is None else _whole(weights)
     if metres is None and features.points and places.areas:
         cells = holders(features, places, "within", features.name).features
-        totals = np.bincount(cells.values, np.repeat(amounts, cells.sizes()), len(places))
+        totals = _spread(cells, amounts, len(places))
     elif metres is None:
         totals = _sums(meeting(places, features), amounts)
     elif places.points and not features.outline().ring.any():
         space = features.space(places.crs, metres)
         trees, segments = places.trees(space), features.segments(space)
-        totals = tally(trees, segments, space.reach(metres), np.zeros(len(places)), amounts, features.name)[0]
+        totals = tally(trees, segments, space.reach(metres), np.zeros(len(places), np.int64), amounts, features.name)[0]
     elif features.points and np.bincount(places.outline().owners).max(initial=0) <= _CELL_VERTICES:
         totals = _points_around(places, features, metres, amounts)
     else:
         totals = _sums(close_to(places, features, metres), amounts)
-    whole = weights is None or weights.dtype.kind in "biu"
-    return totals.astype(np.int64 if whole else np.float64)
+    return totals if weights is None else np.ldexp(totals, exponent)
 
 
-def _summable(weights: Array) -> Array:
-    """The weights, rounded in their last bits so that every sum of them is exact, in whatever order."""
+def _whole(weights: Array) -> tuple[Array, int]:
+    """The weights as whole multiples of a power of two, so that their sums are the same in any order."""
     amounts = np.nan_to_num(weights.astype(np.float64), posinf=0, neginf=0)
-    exponent = math.frexp(np.abs(amounts).sum())[1] - 52
-    rounded: Array = np.ldexp(np.round(np.ldexp(amounts, -exponent)), exponent)
-    return rounded
+    exponent = math.frexp(np.abs(amounts).sum())[1] - 61
+    return np.round(np.ldexp(amounts, -exponent)).astype(np.int64), exponent
 
 
 def _sums(pairs: Pairs, amounts: Array) -> Array:
-    return np.bincount(pairs.features.owners(), amounts[pairs.features.values], pairs.features.length)
+    """For each event, the amounts of its features. The running sum may wrap round, but not its differences."""
+    return np.diff(starts_of(amounts[pairs.features.values])[pairs.features.starts])
+
+
+def _spread(events: Ragged, amounts: Array, length: int) -> Array:
+    """For each of `length` events, the amounts of the features whose list has it."""
+    totals = np.zeros(length, np.int64)
+    np.add.at(totals, events.values, np.repeat(amounts, events.sizes()))
+    return totals
 
 
 def _points_around(places: Places, features: Features, metres: float, amounts: Array) -> Array:
@@ -110,7 +116,8 @@ def _points_around(places: Places, features: Features, metres: float, amounts: A
     space = features.space(places.crs, metres)
     reach, own = space.reach(metres), amounts[features.outline().owners]
     trees, segments = features.trees(space), places.segments(space)
-    totals = tally(trees, segments, reach, own, np.zeros(len(places)), features.name)[1]
+    totals = tally(trees, segments, reach, own, np.zeros(len(places), np.int64), features.name)[1]
     cells = holders(features, places, "intersects", features.name).features
     deep = lengths(features, places, cells, space) >= reach
-    return totals + np.bincount(cells.values[deep], np.repeat(amounts, cells.sizes())[deep], len(places))
+    totals += _spread(cells.keep(deep), amounts, len(places))
+    return totals

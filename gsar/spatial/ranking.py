@@ -8,7 +8,7 @@ import numpy as np
 from gsar.base.arrays import Array
 from gsar.base.runtime import inline, kernel
 from gsar.spatial.ground import GEOD
-from gsar.spatial.near import ball, offset, squared_gap
+from gsar.spatial.near import ball, offset, segment_at, squared_gap
 from gsar.spatial.pairs import Pairs, enter
 from gsar.spatial.sides import Segments
 from gsar.spatial.sweep import Found, sweep
@@ -78,7 +78,7 @@ def _rank(
         while position < begin:
             group, least, run = groups[stack[position]], np.inf, position
             while position < begin and groups[stack[position]] == group:
-                gap = math.sqrt(squared_gap(table, stack[position], x, y, z))
+                gap = math.sqrt(squared_gap(segment_at(table, stack[position]), x, y, z))
                 gaps[end - begin + position - run], least = gap, lesser(least, gap)
                 position += 1
             if least > bound:
@@ -90,7 +90,7 @@ def _rank(
                     stack[end], gaps[end - begin] = segment, gap
                     end += 1
                 if directed and gap <= least + 2 * radius:
-                    inside = _depth_in_sector(offset(table, segment, x, y, z), x, y, z, wanted)
+                    inside = _depth_in_sector(offset(segment_at(table, segment), x, y, z), x, y, z, wanted)
                     doubt = radius + swing * (gap + radius)  # north itself swings across the ball
                     possible, certain = possible or inside >= -doubt, certain and inside > doubt
             if not possible:
@@ -115,13 +115,13 @@ def _rank(
                 nearest, least = stack[position], np.inf
                 group = groups[nearest]
                 while position < end and groups[stack[position]] == group:
-                    gap = squared_gap(table, stack[position], x, y, z)
+                    gap = squared_gap(segment_at(table, stack[position]), x, y, z)
                     nearest, least = stack[position] if gap < least else nearest, lesser(gap, least)
                     position += 1
                 if least >= worst:
                     continue
                 if directed:  # a diagonal goes to north or south, and a point on the feature to no direction
-                    inside = _depth_in_sector(offset(table, nearest, x, y, z), x, y, z, wanted)
+                    inside = _depth_in_sector(offset(segment_at(table, nearest), x, y, z), x, y, z, wanted)
                     if inside < 0 or (inside == 0 and wanted.north == 0) or least < 1e-4:
                         continue
                 if k:

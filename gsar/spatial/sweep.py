@@ -7,10 +7,12 @@ import numpy as np
 
 from gsar.base.arrays import Array, Ragged
 from gsar.base.limits import limits
-from gsar.base.runtime import in_parallel, kernel
+from gsar.base.runtime import in_parallel, inline, kernel
 from gsar.spatial.pairs import Pairs, check_size
 from gsar.spatial.tree import Tree
 
+LANES = 64  # points that a kernel tests against one edge at a time, in a loop that compiles to SIMD
+NOTHING = -(2**31)
 _USUAL_MATCHES = 12  # per point
 
 
@@ -58,6 +60,25 @@ def sweep(
     for position, part in zip(crowded, in_parallel(attempt, crowded, title), strict=True):
         parts[position] = part
     return Pairs.joined([part for part in parts if part is not None] or [Pairs.none(0, measured)])
+
+
+def lanes(rows: int) -> Array:
+    """Room for a match, or NOTHING, in each of `rows` for each lane. Little of it is ever touched."""
+    return np.empty((rows + 1, LANES), np.int32)
+
+
+@inline
+def emit(picks: Array, rows: int, first: int, width: int, sizes: Array, out: Array, room: int, total: int) -> int:
+    """Write down the matches of `width` points from `first`, which are in the lanes. Gives the new total."""
+    for lane in range(width):
+        begin = used = np.uint64(total if total <= room else 0)
+        for row in range(rows):
+            out[used] = picks[row, lane]
+            used += np.uint64(picks[row, lane] != NOTHING)
+        size = np.int64(used - begin)
+        sizes[first + lane] = size
+        total += size
+    return total
 
 
 @kernel
