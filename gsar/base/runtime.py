@@ -65,18 +65,26 @@ def spans(length: int, smallest: int = 32_768, largest: int = 1_000_000) -> list
     return list(pairwise(length * piece // pieces for piece in range(pieces + 1)))
 
 
-def in_parallel(work: Callable[[T], R], tasks: Iterable[T], title: str | None = None) -> list[R]:
+def in_parallel(
+    work: Callable[[T], R],
+    tasks: Iterable[T],
+    title: str | None = None,
+    stop: Callable[[], None] | None = None,
+) -> list[R]:
     """`work(task)` for each task, in order, on several threads.
 
-    Ctrl-C or an error drops the tasks that have not begun, so keep each well under a second.
+    Ctrl-C or an error drops the tasks that have not begun. Keep each well under a second, or else pass a
+    `stop` that makes those under way end soon.
     """
     todo = list(tasks)
-    if len(todo) <= 1:
+    if len(todo) <= 1 and stop is None:
         return [work(task) for task in todo]
-    pool = ThreadPoolExecutor(min(threads(), len(todo)))
+    pool = ThreadPoolExecutor(threads())
     try:
         return list(_counted(pool.map(work, todo), title, len(todo)))
     finally:
+        if stop is not None:
+            stop()
         pool.shutdown(cancel_futures=True)
 
 

@@ -1,11 +1,11 @@
-"""Putting rows of items together, and counting them."""
+"""Putting rows of items together."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gsar.base.arrays import Array, Ragged, Rows, starts_of
+from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.base.runtime import in_parallel, kernel, spans
 
 ONE_EACH = np.empty(0, np.int64)
@@ -83,25 +83,6 @@ def each_alone(items: Array) -> Ragged:
 
 def without_repeats(rows: Ragged, width: int) -> Ragged:
     return assemble([Part(*rows, each_alone(np.arange(width)))], rows.length, width)
-
-
-@kernel
-def _add_weights(rows: Ragged, weights: Array, first: int, last: int, totals: Array) -> None:
-    for row in range(first, last):
-        for entry in range(rows.starts[row], rows.starts[row + 1]):
-            totals[rows.values[entry]] += weights[row]
-
-
-def item_counts(rows: Rows) -> Array:
-    """For each item, the summed weight of the rows that hold it."""
-
-    def work(span: tuple[int, int]) -> Array:
-        totals = np.zeros(rows.width, np.int64)
-        _add_weights(rows.items, rows.weights, *span, totals)
-        return totals
-
-    counts: Array = np.sum(in_parallel(work, spans(rows.items.length)), axis=0)
-    return counts
 
 
 def holds_any(rows: Ragged, wanted: Array) -> Array:

@@ -1,14 +1,13 @@
 """Fields, items, and the catalog that numbers them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from gsar.base.arrays import Array, Ragged
-from gsar.base.errors import GsarError
 from gsar.base.limits import limits
 from gsar.base.names import fold, unknown
 
@@ -109,7 +108,7 @@ def _label_key(label: str) -> str:
     return fold(label).replace(" =", "=").replace("= ", "=")
 
 
-def listed(names: object) -> list[object]:
+def listed(names: object) -> list[Any]:
     """One name or several, as a list."""
     if isinstance(names, str | Item) or not isinstance(names, Iterable):
         return [] if names is None else [names]
@@ -143,6 +142,16 @@ class CatalogBuilder:
         numbers.update(zip(self._values[start:], range(start, start + len(new)), strict=True))
         return np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
 
+    def include(self, catalog: Catalog, dress: Callable[[Field], Field]) -> Array:
+        """Add another catalog's items under changed fields, and give their numbers here."""
+        numbers = np.empty(len(catalog), np.int32)
+        for place, field in enumerate(catalog.fields):
+            items = np.flatnonzero(catalog.field_of == place).tolist()
+            values, words = [catalog.values[item] for item in items], [catalog.words[item] for item in items]
+            numbers[items] = self.add(dress(field), values, words)
+        self.imply(numbers[catalog.ancestors.owners()], numbers[catalog.ancestors.values])
+        return numbers
+
     def imply(self, items: Array, ancestors: Array) -> None:
         """Record that each item implies the ancestor beside it. Pairs with a -1 are passed over."""
         pairs = np.stack([items, ancestors]).astype(np.int64)
@@ -152,10 +161,6 @@ class CatalogBuilder:
         return len(self._values)
 
     def build(self) -> Catalog:
-        kinds: dict[str, Field] = {}
-        for field in self._fields:
-            if (kinds.setdefault(field.name, field).kind == "basket") != (field.kind == "basket"):
-                raise GsarError(f"Two fields are called {field.name!r}. Rename one of them.")
         edges = np.concatenate([np.empty((2, 0), np.int64), *self._edges], axis=1)
         return Catalog(
             tuple(self._fields),

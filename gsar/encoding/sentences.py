@@ -37,7 +37,7 @@ def predicate(catalog: Catalog, items: Array, noun: str) -> str:
         return f"are {catalog.values[items[0]]}"
     phrases = _phrases(catalog, items)
     return and_list(
-        [f"have {words}" if lead == "with" else f"are {lead} {words}".rstrip() for lead, words in phrases]
+        [f"have {words}" if lead == "with" else "are " + f"{lead} {words}".strip() for lead, words in phrases]
     )
 
 

@@ -12,10 +12,11 @@ import pandas as pd
 from gsar.base.arrays import Array, Ragged, Rows
 from gsar.base.errors import GsarError
 from gsar.base.names import fold, pick
-from gsar.encoding.assembly import holds_any, item_counts
+from gsar.encoding.assembly import holds_any
 from gsar.encoding.events import Events, LayerView
 from gsar.encoding.items import Catalog, Item, listed
 from gsar.encoding.summary import Summary
+from gsar.mining import item_counts
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Account:
     notes: list[str] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)  # enough to repeat the call; no folder names
     paths: list[Path] = field(default_factory=list)  # the files read, which no output may replace
+    lacking: dict[str, str] = field(default_factory=dict)  # in new data: field -> the column that it needs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,15 +100,39 @@ class Transactions:
             elif np.asarray(clause).dtype == bool or getattr(clause, "dtype", None) == "boolean":
                 data = data._subset(data._mask(clause), "a mask")
             else:
-                data = data._narrow(_having(data.catalog.select_any(clause, "where()")), str(clause))
+                data = data._narrow(_having(data._named_items(clause)), str(clause))
         return data
 
-    def like(self, new: Any, **options: Any) -> "Transactions":
-        """New data, encoded and narrowed as these rows were. A `where` by mask cannot be repeated."""
-        data = self.encode(new, **options)
-        for selection in self.selections:
+    def like(
+        self, new: Any, *, needs: Array | None = None, scoring: bool = False, **reading: Any
+    ) -> "Transactions":
+        """New data, encoded and narrowed as these rows were. A `where` by mask cannot be repeated.
+
+        It must have the columns behind the items `needs` (None: all). For `scoring`, every located row
+        counts once, and none is narrowed away.
+        """
+        if isinstance(new, Transactions):
+            if new.catalog is not self.catalog:
+                raise GsarError("These Transactions have other items and bins. Pass the new data itself.")
+            return new
+        data = self.encode(new, scoring=scoring, **reading)
+        catalog = self.catalog
+        for place in np.unique(catalog.field_of if needs is None else catalog.field_of[needs[needs >= 0]]):
+            own = catalog.fields[place]
+            for name in {own.name, own.alias, *own.covered_by} & data.account.lacking.keys():
+                raise GsarError(
+                    f"The new data has no column {data.account.lacking[str(name)]!r}, which the rules use."
+                )
+        for selection in () if scoring else self.selections:
             data = data._narrow(selection, "as before")
         return data
+
+    def _named_items(self, names: object) -> Array:
+        """The items that the names stand for. To have a layer is to match it, so its absence is no part."""
+        catalog, mask = self.catalog, np.zeros(len(self.catalog), bool)
+        for name in listed(names):
+            mask |= catalog.select(name, "where()") & (catalog.is_item(name) | ~catalog.of_kind("absence"))
+        return mask
 
     def _value_clause(self, name: str, wanted: list[object]) -> Callable[["Transactions"], Array]:
         catalog = self.catalog

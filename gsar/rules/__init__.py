@@ -1,0 +1,1 @@
+"""`mine`, `itemsets`, `sequences` and `Rules`: the face over mining, evidence and display."""
