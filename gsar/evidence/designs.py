@@ -27,7 +27,8 @@ class Design(NamedTuple):
     rules: Array  # a mask of the rules that it applies to
     labels: Array  # each event's cluster
     laid_out: bool = False  # the layout's order keeps each cluster together
-    likeness: float = 0.0
+    likeness: float = 0.0  # see `Clusters.of`
+    local: bool = False  # events are compared only with others of their own cluster
 
 
 def has_any(sets: Array, items: Array) -> Array:
@@ -44,16 +45,18 @@ def default_designs(data: Transactions, events: Events, layout: Layout, sets: Ar
     catalog, weights = data.catalog, data.rows.weights
     named = has_any(sets, catalog.of_kind("identity"))
     placed = has_any(sets, of_places(catalog))
-    yield Design("named place", "addresses", named, layout.addresses, True, ADDRESS_LIKENESS)
-    yield Design("kind of place", "blocks", placed & ~named, layout.blocks, True)
-    yield Design("no place", "blocks", ~placed, layout.blocks, True)
+    yield Design(
+        "named place", "addresses", named, layout.addresses, laid_out=True, likeness=ADDRESS_LIKENESS
+    )
+    yield Design("kind of place", "blocks", placed & ~named, layout.blocks, laid_out=True, local=True)
+    yield Design("no place", "blocks", ~placed, layout.blocks, laid_out=True, local=True)
 
     for layer in data.layers:  # a block that is smaller than a polygon would count its evidence again
         described = ~named & has_any(sets, catalog.of_fields(f.layer == layer.name for f in catalog.fields))
         if layer.relation == "within" and described.any():
             polygons = _polygons(events, layer)
             inside = polygons >= 0
-            if _effective(polygons[inside], weights[inside]) < 3 * BLOCKS:
+            if _effective(polygons[inside], weights[inside]) < 2 * BLOCKS:
                 labels = np.where(inside, polygons + BLOCKS, layout.blocks)
                 yield Design("", f"polygons of {layer.name!r}", described, labels)
 

@@ -5,11 +5,12 @@ from math import exp, lgamma
 import numpy as np
 
 from gsar.base.arrays import Array
-from gsar.base.runtime import in_parallel, kernel, spans
+from gsar.base.runtime import in_parallel, spans
 from gsar.evidence.measures import Counts
+from gsar.mining.compiled import lean
 
 
-@kernel
+@lean
 def _upper_tails(tables: Array, out: Array) -> None:
     """For each table (a, b, c, d), the hypergeometric probability of a first cell of a or more."""
     for position in range(len(tables)):

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array
-from gsar.base.runtime import inline, kernel
+from gsar.mining.compiled import lean, step
 from gsar.mining.covers import (
     Columns,
     Trail,
     below,
     descend,
     distinct_sets,
+    first_set,
     in_batches,
-    lowest_bit,
     new_trail,
     sort_sides,
     weight_of,
@@ -56,7 +56,7 @@ class Contrast(NamedTuple):
     difference: Array  # the outcome's rate among the exposed, less its rate among the rest
     variance: Array  # of that difference, by the jackknife
     null_variance: Array  # what it would be for independent events with one rate
-    clusters: Array  # the effective number (Kish's) among the exposed or among the rest, whichever is less
+    clusters: Array  # the effective number (Kish's) that the comparison rests on
 
 
 class _Tally(NamedTuple):
@@ -75,19 +75,19 @@ class _Scratch(NamedTuple):
     sums: Array  # over the clusters, of worth x hits, of its square, and of its product with worth x size
 
 
-@inline
+@step
 def _by_cluster(
     trail: Trail, level: int, marks: Array, weights: Array, clusters: Clusters, tally: _Tally
 ) -> int:
     """Fill the tally from a cover, in ascending order of cluster. Returns its length."""
     last, end, events, marked = -1, 0, 0, 0
-    for step in range(trail.sizes[level]):
-        place, word = trail.places[level, step], trail.words[level, step]
-        first_bit = 64 * np.int64(place)
+    for at in range(trail.sizes[level]):
+        place, word = trail.places[level, at], trail.words[level, at]
+        first_bit = 64 * place
         while word:
-            if first_bit + 64 > end and first_bit + lowest_bit(word) >= end:
+            if first_bit + 64 > end and first_set(word, first_bit) >= end:
                 last, events, marked = last + 1, 0, 0
-                tally.cluster[last] = clusters.of_bit[first_bit + lowest_bit(word)]
+                tally.cluster[last] = clusters.of_bit[first_set(word, first_bit)]
                 end = clusters.ends[tally.cluster[last]]
             run = below(word, end - first_bit)
             events += weight_of(run, first_bit, weights)
@@ -97,7 +97,7 @@ def _by_cluster(
     return last + 1
 
 
-@inline
+@step
 def _add_heavy(heavy: Array, tally: _Tally, length: int, seen: Array) -> int:
     """Append the heavy clusters that the tally lacks. `seen` is all false, before and after."""
     for entry in range(length):
@@ -112,9 +112,11 @@ def _add_heavy(heavy: Array, tally: _Tally, length: int, seen: Array) -> int:
     return extended
 
 
-@inline
-def _compare(clusters: Clusters, tally: _Tally, length: int, hits: Array, sums: Array, out: Array) -> None:
-    """One rule's `Contrast`. `hits` is the outcome's count by cluster.
+@step
+def _compare_pooled(
+    clusters: Clusters, tally: _Tally, length: int, hits: Array, sums: Array, out: Array
+) -> None:
+    """The `Contrast` of all exposed rows with all others. `hits` is the outcome's count by cluster.
 
     The tallied clusters are left out exactly. Each other one is light and holds no exposed row, so its
     effect is taken to first order, and their total comes from the sums over all clusters.
@@ -147,7 +149,24 @@ def _compare(clusters: Clusters, tally: _Tally, length: int, hits: Array, sums: 
     out[3] = min(exposed**2 / exposed_squares, rest**2 / rest_squares) if min(exposed, rest) > 0.5 else 0.0
 
 
-@kernel
+@step
+def _compare_within(clusters: Clusters, tally: _Tally, length: int, hits: Array, out: Array) -> None:
+    """The `Contrast` of exposed rows with the rest of their own cluster: Mantel and Haenszel's difference."""
+    excess = weight = squares = null_variance = variance = 0.0
+    for leaving_out in range(2):
+        for entry in range(length):
+            size, inside = clusters.sizes[tally.cluster[entry]], tally.events[entry]
+            rate, own_weight = hits[tally.cluster[entry]] / size, inside * (size - inside) / size
+            own_excess = tally.marked[entry] - inside * rate
+            if leaving_out:
+                variance += ((own_excess - own_weight * excess / weight) / (weight - own_weight)) ** 2
+            else:
+                excess, weight, squares = excess + own_excess, weight + own_weight, squares + own_weight**2
+                null_variance += own_weight * rate * (1 - rate)
+    out[0], out[1], out[2], out[3] = excess / weight, variance, null_variance / weight**2, weight**2 / squares
+
+
+@lean
 def _leave_out(
     columns: Columns,
     sets: Array,
@@ -166,13 +185,14 @@ def _leave_out(
         level = descend(columns, sets, position, trail)
         length = _by_cluster(trail, level, marks, columns.weights, clusters, tally)
         if position % 2:
+            _compare_within(clusters, tally, length, hits, out[position // 2, 1])
             length = _add_heavy(clusters.heavy, tally, length, seen)
-            _compare(clusters, tally, length, hits, sums, out[position // 2])
+            _compare_pooled(clusters, tally, length, hits, sums, out[position // 2, 0])
             continue
         for place in range(len(marks)):
             marks[place] = 0
-        for step in range(trail.sizes[level]):
-            marks[trail.places[level, step]] = trail.words[level, step]
+        for at in range(trail.sizes[level]):
+            marks[trail.places[level, at]] = trail.words[level, at]
         for entry in range(hit_length):
             hits[hit_clusters[entry]] = 0
         hit_length, sums[0], sums[1], sums[2] = length, 0.0, 0.0, 0.0
@@ -185,11 +205,13 @@ def _leave_out(
             sums[2] += counted * clusters.worth[cluster] * clusters.sizes[cluster]
 
 
-def contrast(columns: Columns, clusters: Clusters, exposed: Array, outcomes: Array) -> Contrast:
-    """The `Contrast` of each pair of sets, given as two padded matrices of one shape."""
+def contrast(
+    columns: Columns, clusters: Clusters, exposed: Array, outcomes: Array
+) -> tuple[Contrast, Contrast]:
+    """The pooled contrast and that within clusters, for pairs of sets in two padded matrices of one shape."""
     pairs = sort_sides(columns.rank[np.hstack([outcomes, exposed])].reshape(-1, exposed.shape[1]))
     pairs, inverse = distinct_sets(pairs.reshape(len(exposed), -1))
-    pairs, out = pairs.reshape(len(pairs), 2, -1), np.empty((len(pairs), 4))
+    pairs, out = pairs.reshape(len(pairs), 2, -1), np.empty((len(pairs), 2, 4))
 
     def work(part: slice) -> None:
         sets, count = pairs[part].copy(), len(clusters.sizes)
@@ -201,4 +223,4 @@ def contrast(columns: Columns, clusters: Clusters, exposed: Array, outcomes: Arr
         _leave_out(columns, sets, clusters, new_trail(columns, sets), tally, scratch, out[part])
 
     in_batches(work, len(pairs), "Testing")
-    return Contrast(*out[inverse].T)
+    return Contrast(*out[inverse, 0].T), Contrast(*out[inverse, 1].T)

@@ -51,8 +51,8 @@ def prune(
         alternatives[leader] = "; ".join(filter(None, [alternatives[leader], label, alternatives[rule]]))
     note = (
         f"Pruned {len(ruleset):,} rules to {len(kept) - len(folded):,}: {len(ruleset) - len(kept):,} did not "
-        f"improve on a simpler form, and {len(folded):,} of the best {len(best):,} by {by} were folded into a "
-        "better rule on nearly the same rows."
+        f"improve on a simpler form, and {len(folded):,} of the best {len(best):,} by {by} were folded "
+        "into a better rule on nearly the same rows."
     )
     return kept.annotated({"alternatives": alternatives}, note).take(
         np.delete(np.arange(len(kept)), best[folded])

@@ -62,7 +62,8 @@ def predict(
         best[:, events.positions] = found.T
         return _columns(rules, sides, texts, names, best)
 
-    predictions, columns = ranked.arrays.predictions, {}
+    predictions = ranked.arrays.predictions
+    columns: dict[str, Any] = {}
     if n is not None:
         names = [tuple(f"{what}_{k + 1}" for what in ("prediction", "confidence", "rule")) for k in range(n)]
         columns = scored(ranked, predictions, catalog.labels, names)

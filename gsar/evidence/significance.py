@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gsar.base.arrays import Array
+from gsar.base.arrays import Array, RuleArrays
 from gsar.base.errors import GsarError
+from gsar.encoding.items import Catalog
+from gsar.encoding.transactions import Transactions
 from gsar.evidence.designs import Design, default_designs, has_any, of_places, own_clusters
 from gsar.evidence.improvement import improvement
-from gsar.evidence.jackknife import Clusters, contrast
+from gsar.evidence.jackknife import Clusters, Contrast, contrast
 from gsar.evidence.measures import Counts, ratio
 from gsar.evidence.places import Layout, lay_out
 from gsar.evidence.ruleset import RuleSet
@@ -36,19 +38,12 @@ def assess(ruleset: RuleSet, alpha: float = 0.05, by: Any = None) -> RuleSet:
         order, columns = layout.order, columns_of(data.rows, sets, layout.order)
         locations, top_share = _locations(columns, layout, rules.conditions if less else sets)
         designs = designs or list(default_designs(data, events, layout, sets))
-    exposed, outcomes = _sides(ruleset) if designs else (sets, sets)
     for design in designs:
         among = np.flatnonzero(design.rules & ~np.isnan(verdicts.p_value))
         if len(among):
-            ordered = order if design.laid_out else order[np.argsort(design.labels[order], kind="stable")]
-            bits = columns if columns and design.laid_out else columns_of(data.rows, sets[among], ordered)
-            labels, weights = design.labels[ordered], data.rows.weights[ordered]
-            found = contrast(bits, Clusters.of(labels, weights), exposed[among], outcomes[among])
-            verdicts.widen(among, found)  # the lift counts all events alike, so its interval must too
-            if design.likeness:
-                clusters = Clusters.of(labels, weights, design.likeness)
-                found = contrast(bits, clusters, exposed[among], outcomes[among])
-            verdicts.weigh(among, found, design)
+            pooled, decisive = _contrasts(data, rules.take(among), design, order, columns)
+            verdicts.widen(among, pooled)
+            verdicts.weigh(among, decisive, design)
 
     hypotheses = max(count_hypotheses(data.rows, search.constraints, search.thresholds), 1)
     adjusted, (low, high) = np.minimum(verdicts.p_value * hypotheses, 1), verdicts.interval()
@@ -77,9 +72,22 @@ def _locations(columns: Columns, layout: Layout, sets: Array) -> tuple[Array, Ar
     return spread.groups, ratio(spread.count_in_largest, spread.count_in_all)
 
 
-def _sides(ruleset: RuleSet) -> tuple[Array, Array]:
+def _contrasts(
+    data: Transactions, rules: RuleArrays, design: Design, order: Array, columns: Columns | None
+) -> tuple[Contrast, Contrast]:
+    """The contrast that counts all events alike, as the lift does, and the one that the design tests."""
+    if columns is None or not design.laid_out:
+        order = order[np.argsort(design.labels[order], kind="stable")]
+        columns = columns_of(data.rows, whole_rules(rules), order)
+    labels, weights, sides = design.labels[order], data.rows.weights[order], _sides(data.catalog, rules)
+    pooled, local = contrast(columns, Clusters.of(labels, weights), *sides)
+    if design.likeness:
+        return pooled, contrast(columns, Clusters.of(labels, weights, design.likeness), *sides)[0]
+    return pooled, local if design.local else pooled
+
+
+def _sides(catalog: Catalog, rules: RuleArrays) -> tuple[Array, Array]:
     """The exposed side and the outcome. The side that says more about place is the exposed one."""
-    catalog, rules = ruleset.data.catalog, ruleset.arrays
     width = max(rules.conditions.shape[1], rules.predictions.shape[1])
     sides = widened(rules.conditions, width), widened(rules.predictions, width)
     named, placed = catalog.of_kind("identity"), of_places(catalog)

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array, Rows
-from gsar.base.runtime import in_parallel, inline, kernel, spans
+from gsar.base.runtime import in_parallel, spans
+from gsar.mining.compiled import lean, step
 from gsar.mining.covers import (
     ONE,
     Columns,
     Trail,
     columns_of,
     descend,
+    first_set,
     keys_of,
-    lowest_bit,
     new_trail,
     sort_sides,
 )
@@ -29,7 +30,7 @@ class _Offers(NamedTuple):
     held: int  # of each predicted item: 1 if the row must hold it, 0 if it must not, -1 for either
 
 
-@inline
+@step
 def _suits(rows: Rows, row: int, offers: _Offers, rule: int) -> bool:
     starts, values = rows.items
     for place in range(offers.predictions.shape[1]):
@@ -41,7 +42,7 @@ def _suits(rows: Rows, row: int, offers: _Offers, rule: int) -> bool:
     return True
 
 
-@inline
+@step
 def _insert(best: Array, bit: int, rule: int, kinds: Array) -> None:
     """Put the rule in a row's ascending list, in place of a worse one of its kind, or else of the last."""
     slot = 0
@@ -54,7 +55,7 @@ def _insert(best: Array, bit: int, rule: int, kinds: Array) -> None:
         best[bit, slot] = rule
 
 
-@kernel
+@lean
 def _offer(
     columns: Columns,
     sets: Array,
@@ -69,10 +70,10 @@ def _offer(
     last = best.shape[1] - 1
     for position in range(len(sets)):
         level, rule = descend(columns, sets, position, trail), rules[position]
-        for step in range(trail.sizes[level]):
-            word = trail.words[level, step]
+        for at in range(trail.sizes[level]):
+            word = trail.words[level, at]
             while word:
-                bit = 64 * np.int64(trail.places[level, step]) + lowest_bit(word)
+                bit = first_set(word, 64 * trail.places[level, at])
                 word &= word - ONE
                 if rule < best[bit, last] and (offers.held < 0 or _suits(rows, order[bit], offers, rule)):
                     _insert(best, bit, rule, offers.kinds)

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from gsar.base.arrays import Array, Rows, starts_of
-from gsar.base.runtime import in_parallel, inline, kernel
+from gsar.base.runtime import in_parallel
+from gsar.mining.compiled import lean, lowest_bit, popcount, step
 
 _DENSE_BYTES = 128_000_000
 _SETS_PER_TASK = 2_000
@@ -39,11 +38,12 @@ class Trail(NamedTuple):
     words: Array
 
 
-@kernel
-def _scatter(rows: Rows, order: Array, column_of: Array, cursor: Array, places: Array, words: Array) -> None:
+@lean
+def _scatter(
+    rows: Rows, order: Array, column_of: Array, cursor: Array, last_place: Array, places: Array, words: Array
+) -> None:
     """Set each row's bit in its items' columns. With empty `words`, only move the cursors."""
     starts, values = rows.items
-    last_place = np.full(len(cursor), -1)
     for bit in range(len(order)):
         place = bit >> 6
         for entry in range(starts[order[bit]], starts[order[bit] + 1]):
@@ -65,13 +65,15 @@ def columns_of(rows: Rows, sets: Array, order: Array | None = None) -> Columns:
     rank = np.full(rows.width + 1, -1, np.int32)
     rank[items] = np.arange(len(items))
     sizes = np.zeros(len(items), np.int64)
-    _scatter(rows, order, rank, sizes, np.empty(0, np.uint32), np.empty(0, np.uint64))
+    _scatter(
+        rows, order, rank, sizes, np.full(len(items), -1), np.empty(0, np.uint32), np.empty(0, np.uint64)
+    )
 
     shortest = np.argsort(sizes, kind="stable")
     rank[items[shortest]] = np.arange(len(items))
     starts = starts_of(sizes[shortest])
     places, words = np.empty(starts[-1], np.uint32), np.zeros(starts[-1], np.uint64)
-    _scatter(rows, order, rank, starts[:-1].copy(), places, words)
+    _scatter(rows, order, rank, starts[:-1].copy(), np.full(len(items), -1), places, words)
 
     length = len(order) // 64 + 1
     dense = np.zeros((min(len(items), _DENSE_BYTES // (8 * length)), length), np.uint64)
@@ -122,7 +124,7 @@ def new_trail(columns: Columns, sets: Array) -> Trail:
     return Trail(np.full(depth, -1, np.int32), np.zeros(depth, np.int64), places, words)
 
 
-@inline
+@step
 def descend(columns: Columns, sets: Array, position: int, trail: Trail) -> int:
     """Bring the trail to a set of one or more ranks. Returns the level that holds its cover."""
     _, starts, places, words, dense, _ = columns
@@ -137,8 +139,8 @@ def descend(columns: Columns, sets: Array, position: int, trail: Trail) -> int:
                     size += ONE
             else:
                 entry, end = starts[rank], starts[rank + 1]
-                for step in range(trail.sizes[level - 1]):
-                    place, word = trail.places[level - 1, step], trail.words[level - 1, step]
+                for at in range(trail.sizes[level - 1]):
+                    place, word = trail.places[level - 1, at], trail.words[level - 1, at]
                     if rank >= first_dense:
                         word &= dense[np.uint64(rank - first_dense), place]
                     else:
@@ -152,30 +154,25 @@ def descend(columns: Columns, sets: Array, position: int, trail: Trail) -> int:
     return level - 1
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def popcount(context: object, word: object) -> object:
-    """The number of set bits in a uint64."""
-    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+@step
+def first_set(word: np.uint64, first_bit: int) -> int:
+    """The position of a word's lowest set bit, where the word begins at `first_bit`."""
+    return first_bit + np.int64(lowest_bit(word))  # type: ignore[return-value]
 
 
-@inline
-def lowest_bit(word: np.uint64) -> int:
-    return int(popcount(~word & (word - ONE)))
-
-
-@inline
+@step
 def below(word: np.uint64, bit: int) -> np.uint64:
     """The bits of the word that lie below a position, which may be past its end."""
     return word if bit >= 64 else word & ((ONE << np.uint64(bit)) - ONE)
 
 
-@inline
+@step
 def weight_of(word: np.uint64, first_bit: int, weights: Array) -> int:
     """The summed weight of the rows in one word."""
     if len(weights) == 0:
-        return int(popcount(word))
+        return np.int64(popcount(word))  # type: ignore[return-value]
     total = 0
     while word:
-        total += weights[first_bit + lowest_bit(word)]
+        total += weights[first_set(word, first_bit)]
         word &= word - ONE
     return total

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array, Rows, RuleArrays
-from gsar.base.runtime import kernel
+from gsar.mining.compiled import lean
 from gsar.mining.covers import (
     ONE,
     Columns,
@@ -14,8 +14,8 @@ from gsar.mining.covers import (
     columns_of,
     descend,
     distinct_sets,
+    first_set,
     in_batches,
-    lowest_bit,
     new_trail,
     sort_sides,
     weight_of,
@@ -31,20 +31,20 @@ class Spread(NamedTuple):
     count_in_largest: Array
 
 
-@kernel
+@lean
 def _tally(columns: Columns, sets: Array, ends: Array, trail: Trail, out: Array) -> None:
     """Each set's `Spread`. The group of bit i ends at bit `ends[i]`; with no `ends`, only count."""
     weights = columns.weights
     for position in range(len(sets)):
         level = descend(columns, sets, position, trail)
         total = groups = largest = in_group = end = 0
-        for step in range(trail.sizes[level]):
-            first_bit, word = 64 * np.int64(trail.places[level, step]), trail.words[level, step]
+        for at in range(trail.sizes[level]):
+            first_bit, word = 64 * trail.places[level, at], trail.words[level, at]
             if len(ends) == 0:
                 total += weight_of(word, first_bit, weights)
                 continue
             while word:
-                next_end = ends[first_bit + lowest_bit(word)]
+                next_end = ends[first_set(word, first_bit)]
                 run = below(word, next_end - first_bit)
                 weight = weight_of(run, first_bit, weights)
                 in_group = weight + (in_group if next_end == end else 0)
@@ -88,7 +88,7 @@ def whole_rules(rules: RuleArrays) -> Array:
     return np.hstack([rules.conditions, rules.predictions])
 
 
-@kernel
+@lean
 def _add_amounts(
     columns: Columns, sets: Array, rows: Rows, amounts: Array, trail: Trail, wanted: Array, out: Array
 ) -> None:
@@ -98,10 +98,10 @@ def _add_amounts(
         level = descend(columns, sets, position, trail)
         for place in range(level + 1):
             wanted[sets[position, place]] = True
-        for step in range(trail.sizes[level]):
-            word = trail.words[level, step]
+        for at in range(trail.sizes[level]):
+            word = trail.words[level, at]
             while word:
-                row = 64 * np.int64(trail.places[level, step]) + lowest_bit(word)
+                row = first_set(word, 64 * trail.places[level, at])
                 for entry in range(starts[row], starts[row + 1]):
                     if wanted[columns.rank[values[entry]]]:
                         out[position] += rows.weights[row] * amounts[entry]
