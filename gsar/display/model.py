@@ -29,7 +29,7 @@ class Discretion:
         used = {catalog.field(item).name for item in used_items(rules.arrays, len(catalog))}
         unused = [field.kind == "event" and field.name not in used for field in catalog.fields]
         self.fields = {field.name for field, hidden in zip(catalog.fields, unused, strict=True) if hidden}
-        items = np.flatnonzero(catalog.of_fields(unused))
+        items = np.flatnonzero(catalog.of_fields(unused)).tolist()
         self.labels = {catalog.labels[item]: catalog.field(item).name for item in items}
 
     def text(self, note: str) -> str:

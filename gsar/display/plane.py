@@ -36,7 +36,7 @@ class Plane:
     def project(self, lonlat: Array) -> Array:
         longitude = lonlat[:, 0] % 360 if self.wraps else lonlat[:, 0]
         latitude = np.radians(lonlat[:, 1].clip(-_MAX_LATITUDE, _MAX_LATITUDE))
-        return RADIUS * np.column_stack([np.radians(longitude), np.arcsinh(np.tan(latitude))])
+        return np.column_stack([RADIUS * np.radians(longitude), RADIUS * np.arcsinh(np.tan(latitude))])
 
     def geometry(self, shapes: Shapes) -> Array:
         """Shapely objects in the plane, with None for those that cannot be drawn."""

@@ -117,7 +117,7 @@ def _matrix(ax: Axes, rules: RuleSet, *, by: str, top: int = 20) -> None:
     shades[tuple(np.transpose(places))] = _finite(values)
     mesh = ax.pcolormesh(shades, cmap=RAMP, edgecolors="#e6eaea", linewidth=0.5)
     for (row, column), value in zip(places, values, strict=True):
-        colour = "white" if mesh.norm(shades[row, column]) > 0.4 else COLOURS["ink"]
+        colour = "white" if sum(mesh.to_rgba(shades)[row, column][:3]) < 1.7 else COLOURS["ink"]
         text = wording.measure_text(by, value)
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", fontsize=8, color=colour)
     ax.set_yticks(

@@ -23,7 +23,7 @@ def smallest_shown(publish: bool | int, columns: object) -> int | None:
     return SMALLEST if publish is True else whole(publish, "publish", 2)
 
 
-def is_small(count: Array | int, smallest: int) -> Array:
+def _is_small(count: Array, smallest: int) -> Array:
     return np.asarray((count > 0) & (count < smallest))
 
 
@@ -33,7 +33,7 @@ def publishable(rules: RuleSet, by: str, smallest: int) -> RuleSet:
     quarters = np.stack(
         [both, condition - both, prediction - both, rules.data.total - condition - prediction + both]
     )
-    safe = ~is_small(quarters, smallest).any(axis=0)
+    safe = _is_small(quarters, smallest).sum(axis=0) == 0
     if len(rules) and rules.data.events is not None and rules.data.events.shapes is not None:
         tested = rules if "top_location_share" in rules.columns else significance.assess(rules)
         safe &= ~on_one_address(tested)
@@ -61,14 +61,14 @@ class _KnownCounts:
         for items, count in told:
             own = self._implied(items)
             nested = [other for each, other in known.items() if each <= own or own <= each]
-            if is_small(np.abs(np.array(nested) - count), self._smallest).any():
+            if _is_small(np.abs(np.array(nested) - count), self._smallest).any():
                 return False
             for item in items.tolist():
                 key = (self._implied(items[items != item]), self._rules.data.catalog.field(item).name)
                 values[key] = {**values.get(key, {}), item: count}
         # What the values of one field that have been told leave of a known whole.
         rests = [known[whole] - sum(parts.values()) for (whole, _), parts in values.items() if whole in known]
-        if is_small(np.array(rests), self._smallest).any():
+        if _is_small(np.array(rests), self._smallest).any():
             return False
         self._counts, self._values = known, values
         return True

@@ -22,7 +22,7 @@ MAX_EVENTS = 100_000  # drawn one by one
 MOST_ENTRIES = 12_000_000  # (event, item) pairs in a page, past which the events are sampled
 MOST_CELLS, MOST_PUBLIC_CELLS = 25_000, 2_500
 SMALLEST_PUBLIC_CELL = 100
-_CELL_SIZES = [size * 10**power for power in range(5, 0, -1) for size in (10, 5, 2.5, 2)]  # metres
+_CELL_SIZES: list[float] = [size * 10**power for power in range(5, 0, -1) for size in (10, 5, 2.5, 2)]  # metres
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Scene:
         name = pick(name, frame.columns, "column", "the events")
         if self.kind == "cells":
             raise GsarError(
-                f"columns= shows single events, but these {self.data.rows.items.length:,} are drawn as cells. "
+                f"columns= shows single events, but these {len(frame):,} are drawn as cells. "
                 "Raise max_events=, or leave out columns=."
             )
         column = frame[name].iloc[self.events]
@@ -100,7 +100,7 @@ def scene(rules: RuleSet, *, smallest: int | None = None, max_events: int = MAX_
     items, shapes = used_items(rules.arrays, len(data.catalog)), data.events.shapes
     events, notes = np.arange(len(shapes)), []
     singly = len(events) <= whole(max_events, "max_events", 0) and not smallest
-    entries = max(np.count_nonzero(np.isin(data.rows.items.values, items, kind="table")), 4 * len(events))
+    entries = max(int(np.isin(data.rows.items.values, items, kind="table").sum()), 4 * len(events))
     if entries > MOST_ENTRIES and not singly and not smallest:
         size = len(events) * MOST_ENTRIES // entries
         events = np.sort(np.random.default_rng(0).choice(len(events), size, replace=False))

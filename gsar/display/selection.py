@@ -82,7 +82,8 @@ def select(
     by = wording.criterion(rules, by)
     findings, bars = (FINDINGS, BARS) if top is None else (wording.whole(top, "top"),) * 2
     criteria = list(dict.fromkeys([by, *CRITERIA]))
-    pool = pruning.prune(rules) if prune and len(rules) and "alternatives" not in rules.columns else rules
+    prune = prune and len(rules) > 0 and "alternatives" not in rules.columns
+    pool = pruning.prune(rules, by=by) if prune else rules
     if not len(pool):  # every rule restates a shorter one that was filtered out
         pool = rules
     wanted = [pool.ids[pool.ranking(name, bars)] for name in criteria]
@@ -91,9 +92,11 @@ def select(
     if not smallest:
         wanted.append(rules.ids[rules.ranking(by, MOST_FEATURED // (2 if len(rules) > MOST_FEATURED else 1))])
     featured = replace(_with_ids(rules, np.concatenate(wanted)), notes=pool.notes)
-    if test and len(featured) and "significant" not in rules.columns:
+    if test and len(featured) and "significant" not in rules.columns and rules.data.events is not None:
         featured = significance.assess(featured)
     notes = list(featured.notes)
+    if test and rules.data.events is None:
+        notes.append("Significance was not tested: that needs every event, and these came from a Dask frame.")
     if smallest:
         listed = featured = publishable(featured, by, smallest)
         notes = []
