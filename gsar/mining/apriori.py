@@ -1,4 +1,4 @@
-"""Apriori: level by level, join frequent sets into candidates, prune those with a rare subset, count the rest."""
+"""Apriori: at each level, join frequent sets, drop the candidates with a rare subset, and count the rest."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from gsar.mining.compiled import lean, step
 from gsar.mining.prefix_tree import PrefixTree
 from gsar.mining.space import Space, allowed, fits
 from gsar.mining.trie import add_child, seek
-from gsar.mining.workspace import SHORT_OF_NODES, SHORT_OF_WORDS, STOPPED, Workspace, extend
+from gsar.mining.workspace import HOPELESS, SHORT_OF_NODES, SHORT_OF_WORDS, STOPPED, Workspace, extend
 
 
 @step
@@ -115,6 +115,8 @@ def _levels(space: Space, work: Workspace, used: int, root: int, paths: Array, b
             if totals[node] >= space.min_count:
                 add_child(nodes, used, node - nodes[node].up, np.int64(nodes[node].item), totals[node])
                 used += 1
+        if used > work.most:
+            return HOPELESS
         first = stop
     return used
 

@@ -38,7 +38,7 @@ def _recount(
     levels: Array,
     totals: Array,
 ) -> None:
-    """Add the chosen rows to the totals of the sets that they hold, among those whose count reaches `floor`."""
+    """Add the chosen rows to the total of each set that they hold and whose count reaches `floor`."""
     starts, values = rows.items
     for number in chosen:
         size = 0
@@ -67,7 +67,7 @@ def find_avoided(
     top: int | None = None,
     by: str = "lift",
 ) -> RuleArrays:
-    """The rules whose expected count, n(A) n(C) / N, reaches `min_count` and whose lift is at most `max_lift`.
+    """The rules with an expected count, n(A) n(C) / N, of `min_count` or more, and lift up to `max_lift`.
 
     `min_confidence` and `min_lift` play no part. With `top`, the best come first: the lowest, by lift
     or confidence.

@@ -12,18 +12,19 @@ import numpy as np
 
 from gsar.base.arrays import Array, Ragged, Rows, starts_of
 from gsar.base.limits import limits
-from gsar.base.runtime import in_parallel, threads
+from gsar.base.runtime import threads
 from gsar.mining.bit_vectors import fill, lay_out
 from gsar.mining.compiled import intersect, lean, prefetch, record, sort, step
 from gsar.mining.prefix_tree import BRANCH
 from gsar.mining.rows import collapse, holders, item_counts
-from gsar.mining.search import too_big
+from gsar.mining.search import stoppable, too_big
 from gsar.mining.space import ranked
 from gsar.mining.workspace import SHORT_OF_NODES, SHORT_OF_WORDS, STOPPED
 
 ADVICE = "Raise min_count or min_support, or lower max_size."
 _TOO_LARGE = -10  # for bit vectors
 _MOST_WORDS = 1 << 21
+_FIRST_CAPACITY = 1 << 15
 _VECTOR = 0xFFFFFFFF  # the part of a key that numbers a vector; the part above puts frequent items first
 
 # Vectors `first` to `stop` belong to the level; their keys list the open items, and from `barred` the barred.
@@ -34,6 +35,7 @@ class _Goal(NamedTuple):
     min_count: int
     max_size: int
     maximal: bool
+    most_words: int
     halt: Array
 
 
@@ -153,7 +155,7 @@ def _descend(work: _Work, goal: _Goal, names: Array, sets: int, count: int, size
 
 @lean
 def _family(work: _Work, goal: _Goal, rows: Rows, holding: Array, names: Array, root: int, sets: int) -> int:
-    """Add the sets of the rows `holding` the root, with the items after it barred. Returns how many are held."""
+    """Add the sets of the rows `holding` the root, with later items barred. Returns how many there are."""
     starts, source = rows.items
     base, totals, total, length, seen = work.base[: len(holding)], work.totals, 0, 0, 0
     for number in range(len(base)):
@@ -185,7 +187,7 @@ def _family(work: _Work, goal: _Goal, rows: Rows, holding: Array, names: Array, 
         return sets
     level.first, level.barred, level.stop = 2, 2 + opened, top
     size = lay_out(base, work.planes) if opened else 0
-    if size > 16 and (top * size > _MOST_WORDS or opened * top * size > _MOST_WORDS + 50 * length):
+    if size > 16 and (top * size > goal.most_words or opened * top * size > goal.most_words + 50 * length):
         return _TOO_LARGE
     if top * size > len(work.words):
         return SHORT_OF_WORDS
@@ -242,21 +244,17 @@ class _Search:
         self.goal = goal
         self.sizes: list[tuple[int, int]] = []  # of each part so far: its sets and its items
 
-    def stop(self) -> None:
-        self.goal.halt[0] = 1
-
     def _check(self, sets: int, items: int, words: int = 0) -> None:
         """Refuse if so many more sets and items, with so many words of vectors, would pass a limit."""
         sets, items = map(sum, zip((sets, items), *self.sizes, strict=True))
-        if sets > limits.rules or 2 * (16 * sets + 4 * items) + 28 * words > limits.search_bytes:
-            self.stop()
-            limits.check("rules", sets, "The itemsets", ADVICE)
+        limits.check("rules", sets, "The itemsets", ADVICE)
+        if 2 * (16 * sets + 4 * items) + 28 * words > limits.search_bytes:
             raise too_big(ADVICE)
 
     def _run(
         self, rows: Rows, holding: Ragged, names: Array, roots: Array, large: Array
     ) -> list[tuple[Ragged, Array]]:
-        parts, room, words = [], 1 << 15, 1 << 15
+        parts, room, words = [], _FIRST_CAPACITY, _FIRST_CAPACITY
         longest = int((holding.starts[roots + 1] - holding.starts[roots]).max())
         while len(roots):
             work = _equip(rows.width, longest, room, words)
@@ -293,7 +291,7 @@ class _Search:
         tasks = np.array_split(
             roots, min(len(roots), threads() * min(16, 1 + len(rows.items.values) // 5_000))
         )
-        found = in_parallel(lambda task: self._run(rows, holding, names, task, large), tasks, title)
+        found = stoppable(lambda task: self._run(rows, holding, names, task, large), tasks, title, goal.halt)
         parts += [part for each in found for part in each]
         for root in np.flatnonzero(large):
             parts += self.within(rows.take(holding.at(root)), names, np.arange(rows.width) <= root, None)
@@ -302,7 +300,7 @@ class _Search:
 
 def closed_sets(rows: Rows, min_count: int, max_size: int, *, maximal: bool) -> tuple[Ragged, Array]:
     """The closed or maximal sets that have at most `max_size` items, and their counts."""
-    search = _Search(_Goal(int(min_count), int(max_size), maximal, np.zeros(1, np.int64)))
+    search = _Search(_Goal(int(min_count), int(max_size), maximal, _MOST_WORDS, np.zeros(1, np.int64)))
     everything = np.arange(rows.width, dtype=np.int32)
     parts = search.within(rows, everything, np.ones(rows.width, bool), "Finding itemsets")
     parts.append((Ragged(starts_of(everything[:0]), everything[:0]), np.zeros(0, np.int64)))

@@ -55,8 +55,20 @@ def record(**fields: type) -> np.dtype[Any]:
 
 
 @step
+def insert(values: Array, size: int, value: int) -> None:
+    """Insert into the ascending `values[:size]`, with no branch to mispredict."""
+    for place in range(size):
+        values[place], value = min(values[place], value), max(values[place], value)
+    values[np.uint64(size)] = value
+
+
+@step
 def sort(values: Array) -> None:
-    """Shell sort, which on a short list is insertion sort."""
+    """Insertion sort for a short list, and Shell sort for a long one."""
+    if len(values) <= 20:
+        for size in range(1, len(values)):
+            insert(values, size, values[np.uint64(size)])
+        return
     gap = 1
     while gap * 9 < len(values):
         gap = gap * 3 + 1

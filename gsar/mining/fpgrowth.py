@@ -10,14 +10,14 @@ from gsar.base.arrays import Array
 from gsar.mining.bit_vectors import fill, lay_out
 from gsar.mining.compiled import lean
 from gsar.mining.eclat import eclat
-from gsar.mining.prefix_tree import PrefixTree, file_by_item, plant
+from gsar.mining.prefix_tree import SLOTS, SPARE, PrefixTree, file_by_item, plant
 from gsar.mining.space import ANY, Space, fits
 from gsar.mining.trie import add_child
 from gsar.mining.workspace import SHORT_OF_NODES, SHORT_OF_TREE, SHORT_OF_WORDS, STOPPED, Workspace, extend
 
 # Eclat takes over where a vector has at most so many words, and where intersecting every pair of
 # vectors takes at most so many words for each item in the rows.
-HANDOVER = {"eclat": (np.inf, np.inf), "fpgrowth": (0.0, 0.0), "auto": (256.0, 100.0)}
+HANDOVER = {"eclat": (np.inf, np.inf), "fpgrowth": (0.0, 0.0), "auto": (256.0, 20.0)}
 
 
 @lean
@@ -66,7 +66,7 @@ def depth_first(
                     if used < 0:
                         return used
                 else:
-                    if max(start, end, top) + length + 2 > len(work.paths):
+                    if max(start, end, top) + max(length, SLOTS * len(base)) + SPARE > len(work.paths):
                         return SHORT_OF_TREE
                     heads = work.heads[start : start + children]
                     for child in range(children):

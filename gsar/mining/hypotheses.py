@@ -1,4 +1,4 @@
-"""The rules that a search could have found: any allowed pair of a frequent condition and a frequent prediction."""
+"""The rules that a search could have found: the allowed pairs of frequent conditions and predictions."""
 
 from functools import partial
 
@@ -23,7 +23,7 @@ def kin(related: Ragged) -> Ragged:
 
 @lean
 def _count_touched(predictions: Array, kin: Ragged, holding: Ragged, usable: Array, marks: Array) -> int:
-    """Over the predictions, the sum of the usable conditions that hold kin of theirs. `marks` starts as -1."""
+    """Count the pairs of a prediction and a usable condition that holds its kin. `marks` starts as -1."""
     touched = 0
     for number in range(len(predictions)):
         for item in predictions[number]:

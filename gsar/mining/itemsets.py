@@ -25,11 +25,17 @@ def listed_sets(
     max_size: int,
     algorithm: str,
     advice: str,
+    result: bool = False,
 ) -> tuple[Trie, Array, Array, Array]:
-    """The frequent sets of the `wanted` items: their trie, and in order their nodes, padded items and counts."""
+    """The frequent sets of the `wanted` items: their trie, then their nodes, padded items and counts.
+
+    `limits.rules` bounds their number only if they are the `result`.
+    """
     space = make_space(item_counts(rows), replace(constraints, condition=wanted), min_count, max_size, 0)
-    trie = frequent_sets(rows, space, algorithm, advice, listed=True)
-    nodes, largest, _ = split_sets(trie, Thresholds(max_conditions=max_size, max_predictions=0))
+    trie = frequent_sets(rows, space, algorithm, advice, listed=result)
+    nodes, largest, _ = split_sets(
+        trie, Thresholds(max_conditions=max_size, max_predictions=0), limited=False
+    )
     return trie, nodes[0], *spell(trie, nodes[0], largest)
 
 
@@ -71,7 +77,7 @@ def find_itemsets(
         if kind == "all":
             everything, largest = np.ones(rows.width, bool), min(max_size, LARGEST)
             *_, padded, counts = listed_sets(
-                rows, constraints, everything, min_count, largest, algorithm, FEWER_SETS
+                rows, constraints, everything, min_count, largest, algorithm, FEWER_SETS, result=True
             )
             return unpadded(padded), counts
         nested = len(constraints.related.values) > 0

@@ -17,7 +17,12 @@ TOO_MANY = "Raise min_count, min_support or min_confidence, lower max_conditions
 
 
 def split_sets(
-    trie: Trie, thresholds: Thresholds, top: int | None = None, merit: Merit | None = None
+    trie: Trie,
+    thresholds: Thresholds,
+    top: int | None = None,
+    merit: Merit | None = None,
+    *,
+    limited: bool = True,
 ) -> tuple[Array, int, int]:
     """The nodes of the rules that pass, and bounds on their numbers of conditions and predictions."""
     sizes = [(1, 1)]
@@ -27,7 +32,9 @@ def split_sets(
             sizes.append((found.conditions, found.predictions))
             yield found.nodes
 
-    nodes = gather(batches, stretches(trie), np.empty((3, 0), np.int32), TOO_MANY, top, merit)
+    nodes = gather(
+        batches, stretches(trie), np.empty((3, 0), np.int32), TOO_MANY if limited else None, top, merit
+    )
     conditions, predictions = map(max, zip(*sizes, strict=True))
     return nodes, conditions, predictions
 

@@ -1,8 +1,11 @@
 """Runs a counting strategy over every item's family of sets, on several threads and within the limits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from queue import Empty, SimpleQueue
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from gsar.base.arrays import Array, Rows
 from gsar.base.errors import LimitError
 from gsar.base.limits import limits
 from gsar.base.names import pick
-from gsar.base.runtime import in_parallel, threads
+from gsar.base.runtime import R, T, in_parallel, threads
 from gsar.mining.apriori import breadth_first
 from gsar.mining.fpgrowth import HANDOVER, depth_first
 from gsar.mining.prefix_tree import PrefixTree, prefix_tree
@@ -30,6 +33,7 @@ from gsar.mining.workspace import (
 ALGORITHMS = ("auto", "apriori", "eclat", "fpgrowth")
 FEWER_RULES = "Raise min_count or min_support, lower max_conditions, or name the predictions."
 FEWER_SETS = "Raise min_count or min_support, lower max_size, or ask for closed or maximal sets."
+_FIRST_CAPACITY = 1 << 19
 _BYTES_PER_SET = 2 * NODE.itemsize  # once in a thread's part, and once in the joined trie
 
 
@@ -49,12 +53,26 @@ def too_big(advice: str) -> LimitError:
     return limits.refusal("search_bytes", "The bytes that this search needs", advice)
 
 
-def dealt(width: int, size: int) -> list[Array]:
-    """The ranks dealt into hands of like difficulty, highest first, for rows that hold `size` items.
+def stoppable(work: Callable[[T], R], tasks: Iterable[T], title: str | None, halt: Array) -> list[R]:
+    """`in_parallel` for long tasks whose kernels watch `halt[0]`. Ctrl-C or an error in any task sets it."""
 
-    There are two at least, so that the caller's own thread stays free for Ctrl-C.
-    """
-    hands = max(2, min(width, threads() * min(16, 1 + size // 20_000)))
+    def halting(run: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return run(*arguments)
+        except BaseException:
+            halt[0] = 1
+            raise
+
+    with ThreadPoolExecutor(1) as pool:  # the caller's thread only waits, so it hears Ctrl-C at once
+        results: list[R] = halting(
+            lambda: pool.submit(in_parallel, partial(halting, work), tasks, title).result()
+        )
+    return results
+
+
+def _dealt(width: int, size: int) -> list[Array]:
+    """The ranks dealt into hands of like difficulty, highest first, for rows that hold `size` items."""
+    hands = min(width, threads() * min(16, 1 + size // 20_000))
     return [np.arange(width - 1 - hand, -1, -hands) for hand in range(hands)]
 
 
@@ -75,15 +93,12 @@ class _Search:
         self.idle: SimpleQueue[tuple[dict[int, int], Workspace]] = SimpleQueue()
         self.found: list[int] = []
 
-    def stop(self) -> None:
-        self.halt[0] = 1
-
     def _equip(self, capacity: dict[int, int]) -> tuple[dict[int, int], Workspace]:
         return capacity, make_workspace(len(self.ranks), capacity, self.halt, self.most)
 
     def _first_capacity(self) -> dict[int, int]:
-        start = max(64, min(1 << 19, self.spare // 1000))
-        tree = min(len(self.tree.paths) + 64, 2 * start)
+        start = min(_FIRST_CAPACITY, max(64, self.spare // 1000))
+        tree = min(len(self.tree.paths) + 1024, 2 * start)
         return {SHORT_OF_NODES: start, SHORT_OF_TREE: tree, SHORT_OF_WORDS: start}
 
     def _enlarged(self, capacity: dict[int, int], short: int) -> dict[int, int]:
@@ -103,7 +118,8 @@ class _Search:
             return breadth_first(self.space, work, self.tree, self.ranks, roots, ends)
         return depth_first(self.space, work, self.tree, self.ranks, HANDOVER[self.algorithm], roots, ends)
 
-    def _families(self, roots: Array) -> list[tuple[Array, Array, Array]]:
+    def families(self, roots: Array) -> list[tuple[Array, Array, Array]]:
+        """Parts of the trie: their ranks, where each rank's nodes end, and the nodes as bytes."""
         try:
             capacity, work = self.idle.get_nowait()
         except Empty:
@@ -128,14 +144,6 @@ class _Search:
         self.idle.put((capacity, work))
         return parts
 
-    def families(self, roots: Array) -> list[tuple[Array, Array, Array]]:
-        """Parts of the trie: their ranks, where each rank's nodes end, and the nodes as bytes."""
-        try:
-            return self._families(roots)
-        except BaseException:
-            self.stop()
-            raise
-
 
 def frequent_sets(rows: Rows, space: Space, algorithm: str, advice: str, *, listed: bool = False) -> Trie:
     """Every frequent set of the space. If they are to be `listed`, `limits.rules` bounds their number."""
@@ -146,7 +154,9 @@ def frequent_sets(rows: Rows, space: Space, algorithm: str, advice: str, *, list
     singles["count"], singles["item"] = space.counts, np.arange(width)
     if width > 1 and space.room & 127 > 1:
         search = _Search(rows, space, algorithm, advice, listed)
-        hands = in_parallel(search.families, dealt(width, len(rows.items.values)), "Counting itemsets")
+        hands = stoppable(
+            search.families, _dealt(width, len(rows.items.values)), "Counting itemsets", search.halt
+        )
         del search
         offset = len(top)
         for roots, ends, part in (each for hand in hands for each in hand):

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from threading import Lock
-from typing import TypeVar
 
 import numpy as np
 
 from gsar.base.arrays import Array
 from gsar.base.limits import limits
 from gsar.base.names import pick
-from gsar.base.runtime import in_parallel
+from gsar.base.runtime import T
+from gsar.mining.search import stoppable
 
-T = TypeVar("T")
 Merit = Callable[[Array], tuple[Array, Array]]  # of a batch: its measure and its tie-break, highest best
 
 # From n(A,C), n(A), n(C) and N as floats.
@@ -73,22 +72,25 @@ def gather(
     batches: Callable[[T], Iterable[Array]],
     tasks: Sequence[T],
     empty: Array,
-    advice: str,
+    advice: str | None,
     top: int | None = None,
     merit: Merit | None = None,
 ) -> Array:
-    """Join the batches of every task, which hold a rule in each column: all in order, or the `top` best."""
+    """Join the tasks' batches, which hold a rule in each column: all in order, or the `top` best.
+
+    Past `limits.rules`, the error gives `advice`. With none, there is no such limit.
+    """
     best = _Best(top, merit) if top is not None and merit else None
     sizes: list[int] = []
-    halted: list[bool] = []
+    halt = np.zeros(1, np.int64)
 
     def work(task: int) -> list[Array]:
         held = []
         for batch in batches(tasks[task]):
             sizes.append(batch.shape[1])
-            if top is None or top > limits.rules:
+            if advice and (top is None or top > limits.rules):
                 limits.check("rules", sum(sizes), "The rules that pass", advice)
-            if halted:
+            if halt[0]:
                 break
             if best:
                 best.offer(task, batch)
@@ -96,7 +98,7 @@ def gather(
                 held.append(batch)
         return held
 
-    parts = in_parallel(work, range(len(tasks)), "Finding rules")
+    parts = stoppable(work, range(len(tasks)), "Finding rules", halt)
     if best:
         best.offer(0, empty)
         return best.settle()

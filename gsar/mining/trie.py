@@ -11,7 +11,7 @@ import numpy as np
 
 from gsar.base.arrays import Array
 from gsar.base.runtime import in_parallel, spans
-from gsar.mining.compiled import lean, record, step
+from gsar.mining.compiled import insert, lean, record, step
 from gsar.mining.space import Space
 
 NODE = record(count=np.int64, item=np.int32, up=np.int32, down=np.int32, children=np.int32)
@@ -53,10 +53,7 @@ def _spell(nodes: Array, items: Array, chosen: Array, sets: Array, counts: Array
         node, out, size = np.int64(chosen[number]), sets[number], 0
         counts[number] = nodes[node].count
         while True:
-            item = items[np.uint32(nodes[np.uint64(node)].item)]
-            for place in range(size):  # insertion with no branch to mispredict
-                out[place], item = min(out[place], item), max(out[place], item)
-            out[size] = item
+            insert(out, size, items[np.uint32(nodes[np.uint64(node)].item)])
             size += 1
             if not nodes[np.uint64(node)].up:
                 break

@@ -56,14 +56,14 @@ def make_workspace(width: int, capacity: dict[int, int], halt: Array, most: floa
         np.empty(tree, np.int64),
         np.empty(tree, np.int32),
         np.empty(tree, TWIG),
-        np.empty(8 * tree, np.uint32),
+        np.empty(tree, np.int64),
         np.empty(capacity[SHORT_OF_WORDS], np.int64),
         np.empty(64, np.int64),
     )
 
 
 def workspace_bytes(capacity: dict[int, int]) -> int:
-    tree = BRANCH.itemsize + TWIG.itemsize + 4 + 8 + 4 + 32
+    tree = BRANCH.itemsize + TWIG.itemsize + 4 + 8 + 4 + 8
     return (
         capacity[SHORT_OF_NODES] * NODE.itemsize
         + capacity[SHORT_OF_TREE] * tree

@@ -90,6 +90,11 @@ def listed(rules):
     return list(zip(*sides, *(each.tolist() for each in rules[2:]), strict=True))
 
 
+def sets_listed(found):
+    sets, counts = found
+    return [(tuple(sets.at(number).tolist()), int(counts[number])) for number in range(sets.length)]
+
+
 def passing(rows, constraints, thresholds):
     return sorted(
         (given, then, both, n_given, n_then)

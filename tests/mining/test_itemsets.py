@@ -3,12 +3,7 @@ from itertools import combinations
 import pytest
 
 from gsar.mining import ALGORITHMS, find_itemsets
-from tests.mining.oracle import count_all, forbidden_pairs, problem
-
-
-def as_list(found):
-    sets, counts = found
-    return [(tuple(sets.at(number).tolist()), int(counts[number])) for number in range(sets.length)]
+from tests.mining.oracle import count_all, forbidden_pairs, problem, sets_listed
 
 
 def brute_force(rows, constraints, min_count, max_size, kind):
@@ -34,7 +29,9 @@ def test_itemsets_equal_brute_force(kind):
         rows, constraints, thresholds = problem(seed)
         options = {"max_size": [None, None, 1, 2, 4][seed % 5], "kind": kind}
         first, *others = (
-            as_list(find_itemsets(rows, constraints, thresholds.min_count, algorithm=algorithm, **options))
+            sets_listed(
+                find_itemsets(rows, constraints, thresholds.min_count, algorithm=algorithm, **options)
+            )
             for algorithm in (ALGORITHMS if kind == "all" else ["auto"])
         )
         assert sorted(first) == brute_force(rows, constraints, thresholds.min_count, **options), seed
