@@ -41,17 +41,16 @@ def from_objects(geometry: Array, crs: CRS | None) -> Shapes:
 
     def take_points(span: tuple[int, int]) -> bool:
         part = slice(*span)
-        shapely.get_x(geometry[part], out=x[part])  # NaN for all that is not a point
-        shapely.get_y(geometry[part], out=y[part])
-        return _only_points(geometry[part][np.isnan(x[part])])
+        x[part], y[part] = shapely.bounds(geometry[part]).T[:2]  # one pass; get_x raises on an empty point
+        return _only_points(geometry[part])
 
-    if all(in_parallel(take_points, spans(len(geometry)))):
+    if all(in_parallel(take_points, spans(len(geometry), largest=32_768))):
         return Shapes(crs, x, y)
     return Shapes(crs, geometry=geometry)
 
 
 def _only_points(geometry: Array) -> bool:
-    return bool(((shapely.get_type_id(geometry) <= 0) | shapely.is_empty(geometry)).all())
+    return bool(shapely.is_empty(geometry[shapely.get_type_id(geometry) > 0]).all())
 
 
 def from_wkb(column: Any, crs: CRS | None, where: str) -> Shapes:

@@ -53,8 +53,8 @@ def gdal_address(path: Path, scratch: Scratch, encoding: str | None) -> str:
             f"{path.name} lacks {' and '.join(lacking)}. A shapefile is several files of one name: "
             "copy them all into one folder."
         )
-    for part in (".shp", ".shx", ".dbf") if suffix == ".shp" else (".dbf",) if suffix == ".dbf" else ():
-        _check_whole(sibling(path, part) or path)
+    for each in (".shp", ".shx", ".dbf") if suffix == ".shp" else (".dbf",) if suffix == ".dbf" else ():
+        _check_whole(sibling(path, each) or path)
     if suffix != ".dbf" and not set("!;") & set(str(path)):
         return str(path)
     # A copy, since pyogrio cuts a path at those characters, and opens a .dbf's shapes along with it.

@@ -116,7 +116,7 @@ def test_other_columns_settle_what_a_mark_means(opened):
 
 
 def test_a_stray_word_among_measures_is_named(opened):
-    with pytest.warns(GsarWarning, match="'Value'.*'about 7'"):
+    with pytest.warns(GsarWarning, match=r"'Value'.*'about 7'"):
         opened(written().replace(",7,", ",about 7,"))
 
 
@@ -161,7 +161,7 @@ def test_faults_are_named(opened, content, message):
 
 
 def test_encoding_takes_effect(opened, tmp_path):
-    assert opened("a,b\nМосква,1\n".encode("cp1251"), encoding="cp1251").frame["a"][0] == "Москва"
+    assert opened(("a,b\n" + "Москва,1").encode("cp1251"), encoding="cp1251").frame["a"][0] == "Москва"
     with pytest.raises(GsarError, match="is not utf-8 text"):
         read_text(tmp_path / "events.csv", encoding="utf-8")
     with pytest.raises(GsarError, match="no encoding 'klingon'"):

@@ -39,9 +39,9 @@ def test_choice_among_pairs():
     assert read(both).coordinates == ("lon", "lat")
     assert read(both, crs=2926).coordinates == read(both, x="X", y="Y").coordinates == ("x", "y")
     trips = pd.DataFrame(columns=["from_lon", "from_lat", "to_lon", "to_lat"])
-    with pytest.raises(GsarError, match="several pairs.*x='from_lon'"):
+    with pytest.raises(GsarError, match=r"several pairs.*x='from_lon'"):
         read(trips, geometry="required")
-    with pytest.raises(GsarError, match="no shapes.*'price_x'.*x= and y="):
+    with pytest.raises(GsarError, match=r"no shapes.*'price_x'.*x= and y="):
         read(pd.DataFrame(columns=["price_x", "price_y"]), geometry="required")
     with pytest.raises(GsarError, match="both coordinate columns"):
         read(both, x="x")

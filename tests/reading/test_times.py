@@ -60,7 +60,7 @@ def test_the_clock_time_is_taken_as_written():
 
 
 def test_an_open_order_is_asked_for():
-    with pytest.raises(GsarError, match="'03/04/2015'.*date_order="):
+    with pytest.raises(GsarError, match=r"'03/04/2015'.*date_order="):
         parsed(["01/01/2015", "03/04/2015"])
     assert parsed(["03/04/2015"], order="dmy") == ["2015-04-03T00:00:00"]
     assert parsed(["03/04/2015"], order="MDY") == ["2015-03-04T00:00:00"]
