@@ -15,6 +15,8 @@ class Limits:
     """Distinct items in one `Transactions`."""
     pairs: int = 200_000_000
     """Event-feature pairs from one layer, per batch of events."""
+    matches: int = 20_000_000
+    """Event-rule pairs in one GeoPackage."""
     grid_cells: int = 5_000_000
     taxonomy_depth: int = 50
     distinct_rows: int = 20_000_000

@@ -28,7 +28,7 @@ def open_account(plan: Plan, counters: Counter[str], total: int, shapes: Shapes 
         account.records.extend(records(layer.table.counters))
         account.excluded.extend(layer.table.excluded)
         account.paths.extend(layer.table.paths)
-    account.paths.extend(filter(None, [plan.map and plan.map.path]))
+    account.paths.extend([plan.map.path] if plan.map and plan.map.path else [])
     for layer in plan.layers:
         _check_matches(layer, counters[unmatched(layer.name)], total, shapes)
     for name in plan.own.times:
@@ -73,8 +73,8 @@ def _check_matches(layer: Surroundings, missed: int, total: int, shapes: Shapes 
         warn(f"No event matches any feature of layer {layer.name!r}, though they lie in the same area.")
     elif relation == "within" and layer.table.attributes and missed > _MISSED_SHARE * total:
         warn(
-            f"{missed:,} of {total:,} events ({missed / total:.0%}) lie outside layer {layer.name!r}, so base "
-            f"rates are drawn partly from outside it. data.where({layer.name!r}) compares within it."
+            f"{missed:,} of {total:,} events ({missed / total:.0%}) lie outside layer {layer.name!r}, so "
+            f"base rates are drawn partly from outside it. data.where({layer.name!r}) compares within it."
         )
 
 

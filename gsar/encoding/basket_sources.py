@@ -87,8 +87,8 @@ def _as_list(basket: Any, separator: str | None) -> list[Any]:
     if pd.isna(basket):
         return []
     raise GsarError(
-        f"Each basket must be a list of items, but one is {basket!r}. Write [['milk', 'bread'], ...], or pass "
-        "separator= to split each text."
+        f"Each basket must be a list of items, but one is {basket!r}. Write [['milk', 'bread'], ...], or "
+        "pass separator= to split each text."
     )
 
 
@@ -116,8 +116,8 @@ def _wide(frame: pd.DataFrame) -> Contents:
         return _named(Ragged(lists.starts, items[lists.values]), frame.columns, frame.index)
     if isinstance(frame.columns[0], str) and not _look_like_places(frame.columns):
         raise GsarError(
-            f"The columns {list(frame.columns[:5])} are neither one-hot nor ragged baskets. For a long table, "
-            "pass basket= and item=. For attribute-value rows, use gsar.table."
+            f"The columns {list(frame.columns[:5])} are neither one-hot nor ragged baskets. For a long "
+            "table, pass basket= and item=. For attribute-value rows, use gsar.table."
         )
     starts = np.arange(len(frame) + 1, dtype=np.int64) * len(columns)
     return Contents(replace(from_flat(frame.to_numpy(object).ravel()), starts=starts), frame.index)

@@ -56,7 +56,7 @@ def _quantiles(values: Array, counts: Array, count: int) -> Array:
         shares = rest / (count - np.arange(len(largest)))
         ends = np.cumsum(np.minimum(counts, shares[np.argmax(largest <= shares)]))
         places = np.searchsorted(ends, steps * ends[-1] / count * (1 - 1e-12))
-    return values[places]
+    return np.asarray(values[places])
 
 
 def _classified(values: Array, counts: Array, count: int, scheme: str) -> Array:
@@ -104,7 +104,7 @@ def cut_points(points: Any, name: str) -> Array:
             f"The bins of {name!r} must be a count from 2 to {MOST_BINS:,}, ascending cut points or None, "
             f"not {points!r}."
         )
-    return edges[np.isfinite(edges)]
+    return np.asarray(edges[np.isfinite(edges)])
 
 
 def bin_names(edges: Array) -> list[tuple[str, str]]:

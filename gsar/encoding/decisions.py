@@ -52,10 +52,9 @@ def decide(survey: Survey, options: Options, account: Account) -> dict[Variable,
             variable_to_fit = variable
         chosen_bins, chosen = bins.get(names)
         scheme, scheme_chosen = schemes.get(names)
-        if tally.overflowed or not chosen:
-            if reason := reason_to_drop(variable_to_fit, tally):
-                account.excluded.append((field.name + field.band, reason))
-                continue
+        if (tally.overflowed or not chosen) and (reason := reason_to_drop(variable_to_fit, tally)):
+            account.excluded.append((field.name + field.band, reason))
+            continue
         coder = fit_coder(variable_to_fit, tally, chosen_bins, str(scheme), chosen=chosen or scheme_chosen)
         title = titles.get(names)[0] or new_names.get(variable, variable.column)
         decision = Decision(field, coder, title, _words(variable, coder, variable.prefix + title))

@@ -122,7 +122,7 @@ def merged_shapes(shapes: Shapes, groups: Ragged) -> Shapes:
         return shapes
     objects = shapes.objects()
     merged = objects[groups.values[groups.starts[:-1]]]
-    for group in np.flatnonzero(groups.sizes() > 1):
+    for group in np.flatnonzero(groups.sizes() > 1).tolist():
         merged[group] = shapely.union_all(shapely.make_valid(objects[groups.at(group)]))
     return Shapes(shapes.crs, geometry=merged)
 

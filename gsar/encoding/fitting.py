@@ -57,7 +57,7 @@ def _with_features(survey: Survey, layers: list[Surroundings]) -> Survey:
     for layer in layers:
         if layer.name in survey.matched:
             matched = survey.matched[layer.name].reshape(-1, layer.length).any(axis=0)
-            batch = replace(layer.batch, weights=matched.astype(np.int64))
+            batch = replace(layer.batch, weights=np.asarray(matched, np.int64))
             inner = survey_of(batch, key_counts(layer.layers), nests=False)
             survey = _with_features(survey + inner, layer.layers)
     return survey

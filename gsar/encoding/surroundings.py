@@ -154,8 +154,8 @@ class Surroundings:
         if layer.relation == "nearest":
             field = self._own(".distance", "distance", "with", 0)
             closest = spatial.keep_nearest(pairs, 1)
-            metres = _spread(closest.features, np.round(np.asarray(closest.distances), 3), np.nan)
-            batch.values[Variable(field, f"distance in metres to {self.one}")] = Values(metres)
+            gaps = _spread(closest.features, np.round(np.asarray(closest.distances), 3), np.nan)
+            batch.values[Variable(field, f"distance in metres to {self.one}")] = Values(gaps)
         for band in self.bands if layer.absent or self.aggregated else ():
             inside = pairs
             if band != self.bands[-1]:

@@ -59,7 +59,8 @@ def tally_of(values: Values, weights: Array | None, *, asked: bool = True) -> Ta
     """Count the values. Rows of weight 0 are passed over."""
     if weights is not None and len(values.starts):
         weights = np.repeat(weights, np.diff(values.starts))
-    table, counts, present = values.table, weights, None if weights is None else weights > 0
+    table, counts = values.table, weights
+    present: Array | None = None if weights is None else weights > 0
     if values.codes is not None:
         shifted = np.add(values.codes, 1, dtype=np.intp)
         counts = np.bincount(shifted, weights, len(table) + 1)[1:].astype(np.int64)
@@ -75,9 +76,9 @@ def tally_of(values: Values, weights: Array | None, *, asked: bool = True) -> Ta
         return Tally(*_summed_texts(table, np.ones(rows) if counts is None else counts), rows, values.ordered)
     table, counts = _summed(table, counts)
     finite = table[np.isfinite(table)]
-    extremes = (finite[0], finite[-1]) if len(finite) else (np.inf, -np.inf)
+    low, high = (finite[0], finite[-1]) if len(finite) else (np.inf, -np.inf)
     table, counts, bits = _coarsened(table, counts, 0)
-    return Tally(table, counts, rows, values.ordered, bits, *extremes, values.census_codes)
+    return Tally(table, counts, rows, values.ordered, bits, low, high, values.census_codes)
 
 
 def _overflow(rows: int) -> Tally:

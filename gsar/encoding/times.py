@@ -117,10 +117,11 @@ def add_time(
         return by_day(lambda days: code(number(days)), 0), holds
 
     def months(days: Array) -> Array:
-        return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+        return np.asarray(days.astype("datetime64[D]").astype("datetime64[M]"), np.int64)
 
     def week_parts(days: Array) -> Array:
-        return (days + 3) // 7 * 2 + ((days + 3) % 7 >= 5)  # day 0, 1 January 1970, was a Thursday
+        week, weekday = np.divmod(days + 3, 7)  # day 0, 1 January 1970, was a Thursday
+        return np.asarray(week * 2 + (weekday >= 5))
 
     add("weekday", "on a {}", WEEKDAYS, *period(DAY, lambda days: days + 3, lambda day: day % 7))
     add("weekend", "weekend {}", ["no", "yes"], *period(DAY, week_parts, lambda part: part % 2))

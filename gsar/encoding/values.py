@@ -1,7 +1,7 @@
 """A column of any type as numbers or text, with any number of values in each row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain
@@ -32,7 +32,7 @@ class Values:
 
     table: Array  # float64, or tidy text as objects
     codes: Array | None = None
-    starts: Array = ONE_EACH  # where each row's entries begin
+    starts: Array = field(default_factory=ONE_EACH.copy)  # where each row's entries begin
     ordered: bool = False  # the table's text is in rank order
     census_codes: int = 0  # how many entries were one of CENSUS_CODES, and are now missing
 
@@ -148,7 +148,7 @@ def _holds_lists(column: pd.Series) -> bool:
 
 def _from_objects(distinct: Array) -> Array:
     kinds = set(map(type, distinct))
-    if kinds and all(issubclass(kind, Real | Decimal) and kind is not bool for kind in kinds):
+    if kinds and bool not in kinds and all(issubclass(kind, Real | Decimal) for kind in kinds):
         numbers = distinct.astype(np.float64)
         if not (np.abs(numbers[np.isfinite(numbers)]) >= _EXACT).any():
             return numbers

@@ -32,9 +32,8 @@ def _roles(data: Transactions, conditions: Any, predictions: Any) -> Pair:
     prediction = catalog.select_any(predictions, "predictions=")
     if conditions is None and predictions is None:
         own = catalog.of_fields(field.layer is None for field in catalog.fields)
-        typed = own & catalog.of_kind("event")
         everything = np.ones(len(catalog), bool)
-        return everything, everything if not data.layers or not own.any() else typed if typed.any() else own
+        return everything, own if own.any() else everything
     if conditions is None:
         return _remaining(catalog, prediction), prediction
     return condition, _remaining(catalog, condition) if predictions is None else prediction

@@ -179,7 +179,7 @@ class Rules:
         return Rules(evaluate(self.ruleset, data))
 
     def test(self, alpha: float = 0.05, *, by: Any = None) -> "Rules":
-        """Add p-values that allow for space and for the number of rules tried. `by` names your own clusters."""
+        """Add p-values that allow for space and for the number of rules tried. `by` names clusters."""
         from gsar.evidence.significance import assess
 
         return Rules(assess(self.ruleset, alpha=alpha, by=by))
@@ -209,7 +209,7 @@ class Rules:
         return report(self.ruleset, path, **options)
 
     def to_file(self, path: str | PathLike[str], **options: Any) -> Path:
-        """Write .csv, .xlsx, .parquet, .json or .gpkg. A write that fails leaves the earlier file as it was."""
+        """Write .csv, .xlsx, .parquet, .json or .gpkg. A write that fails leaves the earlier file intact."""
         from gsar.display.export import export
 
         return export(self.ruleset, path, **options)
