@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gsar import __version__
 from gsar.base.errors import GsarError, GsarWarning, LimitError
 from gsar.base.limits import limits
 from gsar.base.names import pick
@@ -123,7 +124,7 @@ def _baskets_job(options: argparse.Namespace) -> "Job":
     from gsar.jobs.schema import checked
 
     document: dict[str, Any] = {"baskets": {"source": options.file}, "rules": {}, "print": {}}
-    for section, key, *_ in [*_BASKET_OPTIONS, ("rules", "predictions")]:
+    for section, key in [*(each[:2] for each in _BASKET_OPTIONS), ("rules", "predictions")]:
         if getattr(options, key) is not None:
             document[section][key] = getattr(options, key)
     for section in ("report", "export"):
@@ -150,17 +151,9 @@ def _compile_notice() -> AbstractContextManager[Any]:
     return notice
 
 
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print("gsar", version("gsar"))
-        parser.exit()
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gsar", description="Generalized Spatial Association Rules.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"gsar {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:

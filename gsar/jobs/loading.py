@@ -119,7 +119,7 @@ def _syntax_jobs(file: Path, mapspec_file: Path | None) -> list[Job]:
     files = [file, *filter(None, [mapspec_file])]
     several = sum(command.name == RULES for command in commands) > 1
     plans: dict[str | None, Mapspec] = {}  # by the file that each would have written
-    documents = []
+    documents: list[Settings] = []
     with _naming(file):
         for command in commands:
             if command.name == MAPSPEC and not given:

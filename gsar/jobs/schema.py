@@ -84,7 +84,7 @@ _FEATURES: dict[str, Check] = {
     "data_aggregate": _by_field,
     "ordinal": either(_names, table=mapping(many(scalar))),
 }
-_RELATION_KEYS: dict[str, Mapping[str, Check]] = {
+_RELATION_KEYS: dict[str, dict[str, Check]] = {
     "within": _FEATURES,
     "close_to": _FEATURES | {"distance": _distances},
     "nearest": _FEATURES | {"k": whole},

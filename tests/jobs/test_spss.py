@@ -53,6 +53,7 @@ def test_the_published_figures_and_the_same_from_converted_toml(command, write, 
     printed = command("run", *arguments).out
     assert re.search(DENSE_ROW, printed)
     assert re.search(DRUGS_ROW, printed)
+    assert re.search(r"confidence % +17 +20\.64 +79\.25", printed)
     (tmp_path / "job.toml").write_text(command("convert", *arguments).out, encoding="utf-8")
     assert command("run", "job.toml").out == printed
 
@@ -140,10 +141,10 @@ def test_sav_events_with_coordinates_value_labels_and_missing_values(job, folder
     pyreadstat = pytest.importorskip("pyreadstat")
     points = gpd.read_file(folder / "drugs.shp").geometry
     pyreadstat.write_sav(
-        pd.DataFrame({"east": points.x, "north": points.y, "offgen": [9.0] * 7 + [1.0] * 160}),
+        pd.DataFrame({"east": points.x, "north": points.y, "OFFGEN": [9.0] * 7 + [1.0] * 160}),
         str(folder / "drugs.sav"),
-        variable_value_labels={"offgen": {1: "Drugs", 9: "Not known"}},
-        missing_ranges={"offgen": [9]},
+        variable_value_labels={"OFFGEN": {1: "Drugs", 9: "Not known"}},
+        missing_ranges={"OFFGEN": [9]},
     )
     loaded = job(("TYPE=MAP SOURCE=Drugs", "SOURCE='drugs.sav' XCOORDINATE=east YCOORDINATE=north"))
     assert item_counts(loaded, "OFFGEN") == {"Vehicle Theft": 552, "Drugs": 160, "Robbery": 97}

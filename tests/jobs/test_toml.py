@@ -97,8 +97,9 @@ def test_baskets_with_a_taxonomy(write):
 
 
 def test_test_prune_and_filter(write):
-    expected = job(write, TOML).rules().test(alpha=0.01).prune().filter(significant=True)
-    found = job(write, TOML + "[test]\nalpha = 0.01\n[prune]\n[filter]\nsignificant = true").rules()
+    expected = job(write, TOML).rules().test(alpha=0.01).prune(overlap=0.2).filter(items="OFFGEN=Drugs")
+    steps = '[test]\nalpha = 0.01\n[prune]\noverlap = 0.2\n[filter]\nitems = "OFFGEN=Drugs"'
+    found = job(write, TOML + steps).rules()
     assert len(found) > 0
     pd.testing.assert_frame_equal(found.to_frame(), expected.to_frame())
 

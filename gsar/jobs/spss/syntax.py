@@ -149,7 +149,8 @@ class Command:
 
 def parse(text: str) -> tuple[list[Command], list[tuple[int, str]]]:
     """The two commands that gsar runs, and the line and name of every other."""
-    commands, skipped = [], []
+    commands: list[Command] = []
+    skipped: list[tuple[int, str]] = []
     for line, body in _split(text):
         if ours := _OURS.match(body):
             rest = "\n" * ours[0].count("\n") + body[ours.end() :].rstrip().removesuffix(".")
