@@ -129,7 +129,9 @@ def both(events, tracts, streets):
     places = spatial.Places(events)
     spatial.located(events, [tracts, streets])
     inside = spatial.within(places, spatial.Features(tracts, "tract"))
-    return inside, spatial.close_to(places, spatial.Features(streets, "street"), city.RADIUS, identity=names())
+    return inside, spatial.close_to(
+        places, spatial.Features(streets, "street"), city.RADIUS, identity=names()
+    )
 
 
 def names():
@@ -141,7 +143,13 @@ def shops():
 
 
 RELATIONS = {
-    "close_to 500 ft, with distances": lambda: (events(), streets(), spatial.close_to, city.RADIUS, {"distances": True}),
+    "close_to 500 ft, with distances": lambda: (
+        events(),
+        streets(),
+        spatial.close_to,
+        city.RADIUS,
+        {"distances": True},
+    ),
     "close_to 5 km, by street": lambda: (events(), streets(), spatial.close_to, 5_000, {"identity": names()}),
     "close_to 100 m of tracts": lambda: (events(), tracts(), spatial.close_to, 100, {}),
     "nearest segment": lambda: (events(), streets(), spatial.nearest, 1, {}),

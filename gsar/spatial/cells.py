@@ -11,19 +11,21 @@ from gsar.base.errors import GsarError
 from gsar.base.limits import limits
 from gsar.base.names import pick
 from gsar.base.shapes import Shapes
-from gsar.spatial.crs import crs_of, move, unit
+from gsar.spatial.crs import crs_of, unit
 from gsar.spatial.inside import holders
 from gsar.spatial.local import centre, own_plane, plane_around
+from gsar.spatial.outlines import carried
 from gsar.spatial.placing import located, settle_crs
 from gsar.spatial.sides import Features, Places
 from gsar.spatial.topology import meeting
 from gsar.spatial.units import parse_distance
 
-# In half steps along a row and thirds or halves of a step between rows, so that neighbours share corners exactly.
+# In whole fractions of the steps between columns and between rows, so that neighbours share corners exactly.
 _CORNERS = {
     "square": np.array([(1, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)]),
     "hexagon": np.array([(1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1), (0, -2), (1, -1)]),
 }
+_ADVICE = "Use a larger size or a smaller area."
 
 
 def grid(
@@ -37,7 +39,7 @@ def grid(
 ) -> Any:
     """A GeoDataFrame of the cells that cover `area`, to use as events.
 
-    `area` is a file or a frame. The cells cover its polygons, or else the convex hull of its points and lines.
+    `area` is a file or a frame. The cells cover its polygons, or else the hull of its points and lines.
     `size`, such as "250 m", is the distance between the centres of neighbours, and `shape` is "square" or
     "hexagon". Cells are not clipped, so all have one area; one on the rim may lie mostly outside.
     """
@@ -60,10 +62,7 @@ def _region(shapes: Shapes, name: str) -> Features:
     if not len(x):
         raise GsarError(f"{name!r} has no shape with a location, so there is no area to cover with cells.")
     if not own_plane(x, y, region.crs):
-        shapes = region.shapes
-        if not region.points:
-            shapes = Shapes(shapes.crs, geometry=shapely.segmentize(shapes.geometry, 5000 / unit(region.crs)))
-        region = Features(move(shapes, plane_around(*centre(x, y, region.crs), "laea")), name)
+        region = Features(carried(region.shapes, plane_around(*centre(x, y, region.crs), "laea")), name)
     if region.areas:
         return region
     corners = np.column_stack(region.vertices())
@@ -76,10 +75,7 @@ def _cover(region: Features, size: float, shape: str, what: str) -> Array:
     west, south, _, _ = region.box()
     hexagons = shape == "hexagon"
     half, part, parts = size / 2, (size / math.sqrt(12) if hexagons else size / 2), 3 if hexagons else 2
-    advice = "Use a larger size or a smaller area."
-    largest = shapely.area(region.shapes.geometry).max()
-    limits.check("grid_cells", largest / (size * part * parts), what, advice)
-    rows, columns = _candidates(region, size, part * parts, what, advice)
+    rows, columns = _candidates(region, size, part * parts, what)
     across, up = 2 * columns + 1 - (rows % 2) * hexagons, parts * rows + 1
 
     def polygons(chosen: Array, scale: float = 1) -> Array:
@@ -91,14 +87,15 @@ def _cover(region: Features, size: float, shape: str, what: str) -> Array:
 
     centres = Places(Shapes(region.crs, west + across * half, south + up * part))
     wanted = holders(centres, region, "intersects", region.name).features.sizes() > 0
-    limits.check("grid_cells", np.count_nonzero(wanted), what, advice)
-    rim = Places(Shapes(region.crs, geometry=polygons(~wanted, 1 - 1e-6)))  # smaller, so that to touch is to miss
+    rim = Places(
+        Shapes(region.crs, geometry=polygons(~wanted, 1 - 1e-6))
+    )  # smaller, so that to touch is to miss
     wanted[~wanted] = meeting(rim, region).features.sizes() > 0
-    limits.check("grid_cells", np.count_nonzero(wanted), what, advice)
+    limits.check("grid_cells", int(wanted.sum()), what, _ADVICE)
     return polygons(wanted)
 
 
-def _candidates(region: Features, wide: float, high: float, what: str, advice: str) -> tuple[Array, Array]:
+def _candidates(region: Features, wide: float, high: float, what: str) -> tuple[Array, Array]:
     """The rows and columns of the cells in and just around the region, which may fill little of its bounds.
 
     Blocks of cells are quartered, and those that miss the region dropped, until they are single cells.
@@ -107,15 +104,18 @@ def _candidates(region: Features, wide: float, high: float, what: str, advice: s
     side = 2 ** math.ceil(math.log2(max((east - west) / wide, (north - south) / high) + 2))
     rows, columns = np.zeros((2, 1), np.int64)
     while side > 1:
-        split = min(side, 8 if side <= 8 else 2)
+        split = side if side <= 4 else 2
         side //= split
         down, along = np.divmod(np.arange(split * split), split)
         rows, columns = (rows[:, None] + side * down).ravel(), (columns[:, None] + side * along).ravel()
         if side > 1:
             x, y = west + columns * wide, south + rows * high
             blocks = shapely.box(x - wide / 2, y - high / 2, x + side * wide, y + (side + 0.5) * high)
-            met = meeting(Places(Shapes(region.crs, geometry=blocks)), region).features.sizes() > 0
+            places = Places(Shapes(region.crs, geometry=blocks))
+            met = meeting(places, region).features.sizes() > 0
             rows, columns = rows[met], columns[met]
-            limits.check("grid_cells", len(rows) * 16, what, advice)
+            if len(rows) * float(side) ** 2 > limits.grid_cells:
+                full = np.count_nonzero(meeting(places, region, "covered_by").features.sizes())
+                limits.check("grid_cells", max(full * float(side) ** 2, 4 * len(rows)), what, _ADVICE)
     order = np.lexsort((columns, rows))
     return rows[order], columns[order]

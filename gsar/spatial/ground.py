@@ -38,7 +38,7 @@ class Space(NamedTuple):
         if self.flat:
             return x, y, np.zeros(len(x))
         out = np.empty((3, len(x)))
-        _to_globe(np.require(x, np.float64, "CW"), np.require(y, np.float64, "CW"), out)
+        _to_globe(np.require(x, np.float64, ["C", "W"]), np.require(y, np.float64, ["C", "W"]), out)
         return out[0], out[1], out[2]
 
     def reach(self, metres: float) -> float:

@@ -1,10 +1,10 @@
 """Which polygons hold each point.
 
-A point is in a polygon if a ray from it to the east crosses the outline an odd number of times. To make that
-local, count for each edge also its ends that are both east of a box and north of the point. Around a ring
-every end is counted twice, so the parity is the same; but now an edge that misses the box counts alike for all
-points in the box. So a node keeps only the edges that meet its box, and a flag for each polygon whose other
-edges are odd. No decision rests on a point that is within rounding error of an edge: shapely takes those.
+A point is in a polygon if a ray from it to the east crosses the outline an odd number of times. To make
+that local, count for each edge also its ends that are both east of a box and north of the point. Around a
+ring every end is counted twice, so the parity is the same; but now an edge that misses the box counts alike
+for all points in the box. So a node keeps only the edges that meet its box, and a flag for each polygon whose
+other edges are odd. Nothing rests on a point within rounding error of an edge: shapely decides those.
 """
 
 from typing import Literal, NamedTuple
@@ -73,7 +73,7 @@ def holders(points: Side, polygons: Side, rule: Rule, name: str) -> Pairs:
 
 
 def prepared(side: Side, positions: Array) -> Array:
-    """Indexed copies of the shapes at `positions`. Threads cannot share them, and the caller's stay as they are."""
+    """The shapes at `positions`, indexed. They are copies, since threads cannot share an index."""
     distinct, back = np.unique(positions, return_inverse=True)
     copies: Array = shapely.force_2d(side.shapes.take(distinct).objects())
     shapely.prepare(copies)
@@ -89,7 +89,9 @@ def _beside(x: Array, y: Array, crs: CRS, polygons: Side) -> tuple[Array, Array]
 def _rings(outline: Outline, count: int, doubt: float) -> Rings:
     polygons = np.concatenate([outline.owners, np.arange(count, dtype=np.int32)])
     rounding = 1e-12 * max(np.abs(outline.x).max(initial=1), np.abs(outline.y).max(initial=1))
-    return Rings(outline.x, outline.y, polygons, np.flatnonzero(outline.joined & outline.ring), doubt + rounding)
+    return Rings(
+        outline.x, outline.y, polygons, np.flatnonzero(outline.joined & outline.ring), doubt + rounding
+    )
 
 
 def _own_rings(polygons: Side) -> Rings:
@@ -100,7 +102,7 @@ def _rings_beside(points: Side, polygons: Side) -> Rings | None:
     """The rings in the points' CRS, or None where it is quicker or safer to move the points."""
     crs = points.crs
     for side in points, polygons:
-        if in_degrees(side.crs) and np.abs(side.vertices()[0]).max(initial=0) > 180:
+        if in_degrees(side.crs) and max(-side.box()[0], side.box()[2]) > 180:
             return None
     if same(crs, polygons.crs):
         return _own_rings(polygons)
@@ -111,7 +113,7 @@ def _rings_beside(points: Side, polygons: Side) -> Rings | None:
 
 def _moved_rings(polygons: Side, crs: CRS) -> Rings | None:
     """The rings in another CRS, unless it tears them. The longest edges show how far any may have bent."""
-    source, target = polygons.outline().divided(), polygons.outline_in(crs)
+    source, target = polygons.divided(), polygons.outline_in(crs)
     heads = np.flatnonzero(source.joined)
     squares = [(np.diff(each.x) ** 2 + np.diff(each.y) ** 2)[heads] for each in (source, target)]
     if not np.isfinite(squares[1]).all():
@@ -212,7 +214,9 @@ def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, picks: Array, fou
                     ax, ay, bx, by = vx[entry], vy[entry], vx[entry + one], vy[entry + one]
                     for lane in range(np.uint64(width)):
                         x, y = xs[base + lane], ys[base + lane]
-                        odd = _corner(ax, ay, bx, by, east, y) ^ _crosses(ay, by, y, _turn(ax, ay, bx, by, x, y))
+                        odd = _corner(ax, ay, bx, by, east, y) ^ _crosses(
+                            ay, by, y, _turn(ax, ay, bx, by, x, y)
+                        )
                         unclear = _meets(ax, ay, bx, by, x, y, doubt, doubt)
                         picks[rows, lane] = picks[rows, lane] ^ (_ODD * odd) | _UNCLEAR * unclear
                 for lane in range(width):

@@ -1,4 +1,4 @@
-"""Planes in metres around given shapes, for work that needs no exact distance: drawing and dividing the map."""
+"""Planes in metres around given shapes, for drawing and for dividing the map."""
 
 import numpy as np
 import shapely
@@ -8,7 +8,7 @@ from gsar.base.arrays import Array
 from gsar.base.shapes import Shapes
 from gsar.spatial.crs import WGS84, crs_of, move, move_xy, on_earth, to_lonlat, unit
 from gsar.spatial.ground import Space, true_to_scale
-from gsar.spatial.outlines import anchor_xy, box_of, repaired
+from gsar.spatial.outlines import anchor_xy, box_of, carried, repaired
 
 _TILE = 5  # degrees
 
@@ -20,7 +20,9 @@ def centre(x: Array, y: Array, crs: CRS) -> tuple[float, float]:
     across = np.cos(latitudes)
     east, north = np.nansum(across * np.sin(longitudes)), np.nansum(np.sin(latitudes))
     ahead = np.nansum(across * np.cos(longitudes))
-    return float(np.degrees(np.arctan2(east, ahead))), float(np.degrees(np.arctan2(north, np.hypot(east, ahead))))
+    return float(np.degrees(np.arctan2(east, ahead))), float(
+        np.degrees(np.arctan2(north, np.hypot(east, ahead)))
+    )
 
 
 def plane_around(longitude: float, latitude: float, projection: str) -> CRS:
@@ -33,7 +35,7 @@ def own_plane(x: Array, y: Array, crs: CRS) -> bool:
 
 
 def to_metres(shapes: Shapes) -> tuple[Array, Array]:
-    """The shapes' representative points in a plane in metres; an equal-area one if their own is not true."""
+    """The shapes' representative points in metres: in their own plane if true, or an equal-area one."""
     (x, y), crs = anchor_xy(shapes), crs_of(shapes)
     if own_plane(x, y, crs):
         return x * unit(crs), y * unit(crs)
@@ -59,6 +61,6 @@ def band(shapes: Shapes, metres: float) -> Shapes:
     for tile in np.unique(tiles[np.isfinite(tiles).all(axis=1)], axis=0):
         own = np.flatnonzero((tiles == tile).all(axis=1))
         plane = plane_around(*centre(x[own], y[own], crs), "aeqd")
-        areas = shapely.buffer(move(shapes.take(own), plane).objects(), metres)
+        areas = shapely.buffer(carried(shapes.take(own), plane).objects(), metres)
         geometry[own] = move(Shapes(plane, geometry=areas), crs).objects()
     return repaired(Shapes(shapes.crs, geometry=geometry))

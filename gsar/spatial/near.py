@@ -1,6 +1,6 @@
 """Kernels that find or count the segments within reach of each point.
 
-A node's points lie in a ball. A segment that is out of reach of the whole ball is dropped from the node's list.
+A node's points lie in a ball. A segment out of reach of the whole ball is dropped from the node's list.
 Lengths are in the units of the `Space`.
 """
 
@@ -53,7 +53,7 @@ def ball(boxes: Array, node: int) -> tuple[float, float, float, float]:
 
 def in_reach(trees: list[Tree], segments: Segments, reach: float, name: str) -> Pairs:
     """For each point, the first feature of each group that is nearer than `reach`."""
-    size, groups = len(segments.table), np.count_nonzero(np.diff(segments.groups)) + 1
+    size, groups = len(segments.table), int(np.count_nonzero(np.diff(segments.groups))) + 1
 
     def walk(tree: Tree, found: Found) -> int:
         return _list(tree, segments, reach, *tree.stack(size, size), lanes(groups), found)
@@ -62,7 +62,9 @@ def in_reach(trees: list[Tree], segments: Segments, reach: float, name: str) -> 
 
 
 @kernel
-def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Array, picks: Array, found: Found) -> int:
+def _list(
+    tree: Tree, segments: Segments, reach: float, stack: Array, ends: Array, picks: Array, found: Found
+) -> int:
     _, xs, ys, zs, nodes, boxes = tree
     table, features, groups = segments
     sizes, out, _, room, most = found
@@ -92,7 +94,9 @@ def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Arra
                 row, group = row + fresh, groups[segment]
                 piece, feature = segment_at(table, segment), features[segment]
                 for lane in range(np.uint64(width)):
-                    close = squared_gap(piece, xs[base + lane], ys[base + lane], zs[base + lane]) < reach * reach
+                    close = (
+                        squared_gap(piece, xs[base + lane], ys[base + lane], zs[base + lane]) < reach * reach
+                    )
                     held = NOTHING if fresh else picks[row, lane]
                     picks[row, lane] = feature if close & (held == NOTHING) else held
             total = emit(picks, row + 1, first, width, sizes, out, room, total)
@@ -101,7 +105,12 @@ def _list(tree: Tree, segments: Segments, reach: float, stack: Array, ends: Arra
 
 
 def tally(
-    trees: list[Tree], segments: Segments, reach: float, point_weights: Array, feature_weights: Array, name: str
+    trees: list[Tree],
+    segments: Segments,
+    reach: float,
+    point_weights: Array,
+    feature_weights: Array,
+    name: str,
 ) -> tuple[Array, Array]:
     """The weight of the features in reach of each point, and of the points in reach of each feature.
 

@@ -1,6 +1,4 @@
-"""Distances that have no bound: to the nearest features, and between given pairs."""
-
-from collections.abc import Callable
+"""The nearest features, however far they are."""
 
 import numpy as np
 import shapely
@@ -14,60 +12,75 @@ from gsar.spatial.ranking import Wanted, ranked
 from gsar.spatial.sides import Features, Places, Side
 from gsar.spatial.topology import meeting
 
-_FEW_SHAPES = 2_000  # events and features; with more, asking the R-tree for each point is the slower way
+_FEW = 5_000_000  # points times segments; with more, asking the R-tree for each point is far the slower way
 
 
 def nearest(places: Places, features: Features, k: int, *, identity: Array | None = None) -> Pairs:
-    """The `k` nearest features of each event, nearest first; with `identity`, of `k` different codes."""
-    codes = codes_of(features, identity)
-    k = min(checked_count(k, "k"), max(np.count_nonzero(np.bincount(codes)), 1))
+    """The `k` nearest features of each event, nearest first; with `identity`, of `k` different codes.
+
+    Events around the layer are measured in their plane if that is true to scale, and others on the globe.
+    """
+    k = min(checked_count(k, "k"), int(np.count_nonzero(np.bincount(codes_of(features, identity)))) or 1)
     check_size(k * len(places), features.name)
-
-    def find(part: Places, _: Array, space: Space) -> Pairs:
-        if part.points and len(part) + len(features) > _FEW_SHAPES:
-            pairs = ranked(part.trees(space), segments_of(features, space, identity), Wanted(k=k), features.name)
-        else:
-            pairs = _by_rtree(part, features, k, codes, space)
-        pairs = in_metres(pairs, space)
-        if part.points:
-            return with_interiors(pairs, part, features, identity)
-        return merged([meeting(part, features).at_zero(), pairs], codes)
-
-    return keep_nearest(_in_spaces(places, features, find), k)
+    flat, find = _in_plane(places, features), _of_points if places.points else _of_shapes
+    if flat.all():
+        return find(places, features, k, identity, features.space(places.crs, 0))
+    if not flat.any():
+        return find(places, features, k, identity, Space.globe(places.crs))
+    positions = [np.flatnonzero(flat), np.flatnonzero(~flat)]
+    parts = [nearest(Places(places.shapes.take(each)), features, k, identity=identity) for each in positions]
+    return _in_order(parts, positions)
 
 
-def measure(places: Places, features: Features, pairs: Pairs) -> Pairs:
-    """The same pairs with their distances."""
-
-    def find(part: Places, positions: Array, space: Space) -> Pairs:
-        lists = pairs.features.take(positions)
-        apart = ~among(lists, meeting(part, features).features)
-        distances = np.zeros(len(apart))
-        distances[apart] = space.metres(lengths(part, features, lists.keep(apart), space))
-        return Pairs(lists, distances)
-
-    return pairs if pairs.distances is not None else _in_spaces(places, features, find)
-
-
-def among(lists: Ragged, others: Ragged) -> Array:
-    """For each value of `lists`, whether the same event has it in `others`, whose lists ascend."""
-    keys, known = (each.owners() << 32 | each.values for each in (lists, others))
-    found: Array = np.append(known, -1)[np.searchsorted(known, keys)] == keys
+def _in_plane(places: Places, features: Features) -> Array:
+    box = features.plane(places.crs)
+    if box is None:
+        return np.zeros(len(places), bool)
+    west, south, east, north = (
+        places.vertices() * 2 if places.points else shapely.bounds(places.shapes.geometry).T
+    )
+    found: Array = (west >= box[0]) & (south >= box[1]) & (east <= box[2]) & (north <= box[3])
     return found
 
 
-def _in_spaces(places: Places, features: Features, find: Callable[[Places, Array, Space], Pairs]) -> Pairs:
-    """Measure the events around the layer in their plane, if that is true to scale, and others on the globe."""
-    box, flat = features.plane(places.crs), np.zeros(len(places), bool)
-    if box is not None:
-        corners = places.vertices() * 2 if places.points else shapely.bounds(places.shapes.geometry).T
-        flat = (corners[0] >= box[0]) & (corners[1] >= box[1]) & (corners[2] <= box[2]) & (corners[3] <= box[3])
-    if flat.all() or not flat.any():
-        space = Space(places.crs, True) if box is not None and flat.all() else Space.globe(places.crs)
-        return find(places, np.arange(len(places)), space)
-    parts = [(np.flatnonzero(flat), Space(places.crs, True)), (np.flatnonzero(~flat), Space.globe(places.crs))]
-    found = [find(Places(places.shapes.take(positions)), positions, space) for positions, space in parts]
-    return _in_order(found, [positions for positions, _ in parts])
+def _from_vertices(places: Places, features: Features, k: int, identity: Array | None, space: Space) -> Pairs:
+    anywhere = Wanted(np.full(codes_of(features, identity).max(initial=0) + 1, np.inf), k)
+    return places.by_shape(
+        ranked(places.trees(space), segments_of(features, space, identity), anywhere, features.name)
+    )
+
+
+def _of_points(places: Places, features: Features, k: int, identity: Array | None, space: Space) -> Pairs:
+    if len(places) * len(features.segments(space).table) <= _FEW:
+        pairs = _by_rtree(places, features, k, codes_of(features, identity), space)
+    else:
+        pairs = _from_vertices(places, features, k, identity, space)
+    whole = with_interiors(pairs, places, features, identity)
+    return in_metres(pairs if whole is pairs else keep_nearest(whole, k), space)
+
+
+def _of_shapes(places: Places, features: Features, k: int, identity: Array | None, space: Space) -> Pairs:
+    """The nearest from each event's vertices set how far to look from the features' vertices."""
+    codes = codes_of(features, identity)
+    found = [meeting(places, features).at_zero(), _from_vertices(places, features, k, identity, space)]
+    best = keep_nearest(merged(found, codes), k)
+    reaches = _last_lengths(best) * (1 + 1e-9)
+    back = ranked(features.trees(space), places.segments(space), Wanted(reaches), features.name)
+    return in_metres(
+        keep_nearest(merged([best, features.by_shape(back).transposed(len(places))], codes), k), space
+    )
+
+
+def _last_lengths(pairs: Pairs) -> Array:
+    """The length of each event's last pair; 0 if it has none."""
+    assert pairs.distances is not None
+    return np.where(
+        pairs.features.sizes() > 0, np.append(pairs.distances, 0)[pairs.features.starts[1:] - 1], 0
+    )
+
+
+def measure(places: Places, features: Features, pairs: Pairs) -> Pairs:
+    return pairs
 
 
 def _in_order(parts: list[Pairs], positions: list[Array]) -> Pairs:
@@ -87,13 +100,15 @@ def _boxes(side: Side, space: Space) -> tuple[Array, Array, Array]:
 
 
 def _by_rtree(places: Places, features: Features, k: int, codes: Array, space: Space) -> Pairs:
-    """Measure to the features with the nearest boxes, and to more until no other box could hold a nearer one."""
+    """Measure to the features with the nearest boxes, and to more until no other could be nearer."""
     from rtree.index import Index, Property  # slow to import, and seldom needed
 
     (present, *boxes), (events, low, high) = _boxes(features, space), _boxes(places, space)
     if not len(present) or not len(events):
         return Pairs.none(len(places), measured=True)
-    shape = Property(dimension=low.shape[1], leaf_capacity=16, index_capacity=16, near_minimum_overlap_factor=8)
+    shape = Property(
+        dimension=low.shape[1], leaf_capacity=16, index_capacity=16, near_minimum_overlap_factor=8
+    )
     index = Index((present, *boxes), properties=shape)  # not kept, since threads cannot share one
     parts, asked = [], k + 3
     while len(events):
@@ -105,8 +120,7 @@ def _by_rtree(places: Places, features: Features, k: int, codes: Array, space: S
         sizes[events] = counts
         lists = Ragged(starts_of(sizes), found.astype(np.int32))
         best = keep_nearest(merged([Pairs(lists, lengths(places, features, lists, space))], codes), k)
-        assert best.distances is not None
-        kth = best.distances[best.features.starts[events + 1] - 1]
+        kth = _last_lengths(best)[events]
         full = best.features.sizes()[events] == k
         unsure = (counts < len(present)) & ~(full & (kth <= searched * (1 - 1e-9)))
         parts.append(best)

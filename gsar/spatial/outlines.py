@@ -10,7 +10,7 @@ from shapely import GeometryType
 from gsar.base.arrays import Array, starts_of
 from gsar.base.runtime import in_parallel, spans
 from gsar.base.shapes import Shapes
-from gsar.spatial.crs import Box, crs_of, in_degrees, move_xy, unit
+from gsar.spatial.crs import Box, crs_of, in_degrees, move, move_xy, same, unit
 
 POLYGONS = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
 FARTHEST = 1e9  # a coordinate beyond this is a code for "no data"
@@ -47,7 +47,7 @@ class Outline(NamedTuple):
         steps = np.sqrt(dx * dx + dy * dy) * (unit(self.crs) / _STEP)
         if steps.max() <= 1:
             return self
-        pieces = np.ceil(np.minimum(steps, 8 * np.sqrt(steps))).clip(1, 4096).astype(np.int64)
+        pieces = np.ceil(np.minimum(steps, 16 * np.sqrt(steps))).clip(1, 4096).astype(np.int64)
         source = np.repeat(np.arange(len(pieces)), pieces)
         along = (np.arange(len(source)) - starts_of(pieces)[source]) / pieces[source]
         x, y = self.x[source] + along * dx[source], self.y[source] + along * dy[source]
@@ -70,7 +70,7 @@ def outline_of(shapes: Shapes) -> Outline:
 
 
 def _paths(geometry: Array) -> tuple[Array, Array]:
-    """For each point, line and ring of the shapes in turn, its number of vertices and whether it is a ring."""
+    """For each point, line and ring in turn, its number of vertices and whether it is a ring."""
     kinds = shapely.get_type_id(geometry)
     several = kinds >= GeometryType.MULTIPOINT
     if several.any():
@@ -137,6 +137,17 @@ def _unwrap(geometry: Array, longitudes: Array, owners: Array) -> None:
         geometry[crossing] = shapely.transform(
             geometry[crossing], lambda corners: np.where(corners < [0, -np.inf], corners + 360, corners)
         )
+
+
+def carried(shapes: Shapes, target: CRS) -> Shapes:
+    """The shapes in `target`, with long edges first cut up so that they keep their course."""
+    if shapes.geometry is not None and not same(crs_of(shapes), target):
+        geometry, step = shapes.geometry.copy(), _STEP / unit(crs_of(shapes))
+        lengths = shapely.length(geometry)
+        long = np.isfinite(lengths) & (lengths > 4 * step)
+        geometry[long] = shapely.segmentize(geometry[long], np.maximum(step, lengths[long] / 4096))
+        shapes = Shapes(shapes.crs, geometry=geometry)
+    return move(shapes, target)
 
 
 def anchor(shapes: Shapes) -> Shapes:

@@ -66,7 +66,7 @@ def check_size(pairs: int, name: str) -> None:
 
 
 def merged(parts: Sequence[Pairs], codes: Array) -> Pairs:
-    """For each event, one feature per code from all the parts: the nearest, and then the first in the layer."""
+    """For each event, one feature per code from all the parts: the nearest, then the first in the layer."""
     filled = [part for part in parts if len(part.features.values)] or parts[:1]
     whole, length = Pairs.joined(filled), parts[0].features.length
     starts = np.sum([part.features.starts for part in filled], axis=0)
@@ -84,7 +84,14 @@ def merged(parts: Sequence[Pairs], codes: Array) -> Pairs:
 
 @kernel
 def _best_by_code(
-    lists: Ragged, distances: Array, codes: Array, first: int, last: int, slots: Array, sizes: Array, out: Array
+    lists: Ragged,
+    distances: Array,
+    codes: Array,
+    first: int,
+    last: int,
+    slots: Array,
+    sizes: Array,
+    out: Array,
 ) -> int:
     """Event e owns every `len(sizes)`th list from e. `slots` tells where in `out` each code was last put."""
     starts, features = lists
@@ -114,17 +121,18 @@ def checked_count(count: object, what: str) -> int:
 
 def keep_nearest(pairs: Pairs, cap: int) -> Pairs:
     """The `cap` nearest features of each event, nearest first. Ties go to the first in the layer."""
-    assert pairs.distances is not None
+    given, gaps = pairs
+    assert gaps is not None
     starts = starts_of(np.minimum(pairs.features.sizes(), checked_count(cap, "cap")))
     kept, distances = Ragged(starts, np.empty(starts[-1], np.int32)), np.empty(starts[-1])
-    in_parallel(
-        lambda span: _keep_least(pairs.features, pairs.distances, *span, kept, distances), spans(kept.length)
-    )
+    in_parallel(lambda span: _keep_least(given, gaps, *span, kept, distances), spans(kept.length))
     return Pairs(kept, distances)
 
 
 @inline
-def enter(features: Array, distances: Array, begin: int, end: int, stop: int, feature: int, gap: float) -> int:
+def enter(
+    features: Array, distances: Array, begin: int, end: int, stop: int, feature: int, gap: float
+) -> int:
     """Insert into the ranking from `begin` to `end`, which may grow as far as `stop`. Gives its new end."""
     place = end
     while place > begin and (
@@ -144,4 +152,6 @@ def _keep_least(given: Ragged, gaps: Array, first: int, last: int, kept: Ragged,
     for event in range(first, last):
         begin = end = kept_starts[event]
         for entry in range(starts[event], starts[event + 1]):
-            end = enter(kept_features, distances, begin, end, kept_starts[event + 1], features[entry], gaps[entry])
+            end = enter(
+                kept_features, distances, begin, end, kept_starts[event + 1], features[entry], gaps[entry]
+            )

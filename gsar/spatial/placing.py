@@ -1,4 +1,4 @@
-"""Deciding where the sources are: their CRS, which events have a location, and what to say when they are apart."""
+"""Where the sources are: their CRS, which events have a location, and what to say when they are apart."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,8 @@ from gsar.spatial.crs import WGS84, Box, crs_of, in_degrees, move, move_xy, on_e
 from gsar.spatial.outlines import FARTHEST, box_of, usable
 
 _SAMPLE = 2_000
+_LONLAT = "longitude", "latitude"
+_SWAP = "Longitude and latitude look swapped: x is the longitude, and y the latitude."
 _LOCAL = 2_000_000  # metres; in data wider than this, 0,0 is a stray even where the data surrounds it
 
 
@@ -24,16 +26,13 @@ def settle_crs(sources: Sequence[tuple[str, Shapes]]) -> list[Shapes]:
         shapes if shapes.crs is not None else Shapes(WGS84, shapes.x, shapes.y, shapes.geometry)
         for _, shapes in sources
     ]
+    stated = [shapes for _, shapes in sources if shapes.crs is not None]
     for (name, given), shapes in zip(sources, settled, strict=True):
-        if not in_degrees(crs_of(shapes)):
-            continue
-        x, y = _sample(shapes)
-        if 2 * np.count_nonzero(_possible(x, y)) < len(x):
-            raise _not_degrees(name, x, y, stated=given.crs is not None)
+        if in_degrees(crs_of(shapes)):
+            _check_degrees(name, given, [each for each in stated if each is not shapes])
     for (name, given), shapes in zip(sources, settled, strict=True):
         if given.crs is None:
-            others = [each for (_, own), each in zip(sources, settled, strict=True) if own.crs is not None]
-            _check_lands(name, shapes, others or [each for each in settled if each is not shapes])
+            _check_lands(name, shapes, stated or [each for each in settled if each is not shapes])
     return settled
 
 
@@ -65,19 +64,27 @@ def _possible(longitudes: Array, latitudes: Array) -> Array:
 
 def _extent(x: Array, y: Array, axes: tuple[str, str] = ("x", "y")) -> str:
     west, south, east, north = box_of(x, y)
-    return f"{axes[0]} {west:.8g} to {east:.8g}, {axes[1]} {south:.8g} to {north:.8g}" if len(x) else "no place"
+    return (
+        f"{axes[0]} {west:.8g} to {east:.8g}, {axes[1]} {south:.8g} to {north:.8g}" if len(x) else "no place"
+    )
 
 
-_SWAP = "Longitude and latitude look swapped: x is the longitude, and y the latitude."
-
-
-def _not_degrees(name: str, x: Array, y: Array, stated: bool) -> GsarError:
+def _check_degrees(name: str, shapes: Shapes, others: Sequence[Shapes]) -> None:
+    x, y = _sample(shapes)
+    if 2 * np.count_nonzero(_possible(x, y)) >= len(x):
+        return
     found = f"{name!r} has coordinates ({_extent(x, y)}) that cannot be longitude and latitude"
     if 2 * np.count_nonzero(_possible(y, x)) > len(x):
-        return GsarError(f"{found}. {_SWAP} If they are in some other system, name it with crs=...")
-    if stated:
-        return GsarError(f"{found}, although its CRS says so. Correct the CRS at the source, or in crs=...")
-    return GsarError(f"{found}, and no CRS, so it cannot be placed or measured. Pass crs=... for it.")
+        there = "".join(f"; another source spans {_extent(*each, _LONLAT)}" for each in _placed(others)[:1])
+        raise GsarError(f"{found}{there}. {_SWAP} If they are in some other system, name it with crs=...")
+    if shapes.crs is not None:
+        raise GsarError(f"{found}, although its CRS says so. Correct the CRS at the source, or in crs=...")
+    raise GsarError(f"{found}, and no CRS, so it cannot be placed or measured. Pass crs=... for it.")
+
+
+def _placed(sources: Sequence[Shapes]) -> list[tuple[Array, Array]]:
+    """A sample of the longitudes and latitudes of each source that is tied to the Earth."""
+    return [move_xy(*_sample(each), crs_of(each), WGS84) for each in sources if on_earth(crs_of(each))]
 
 
 def _lands(longitudes: Array, latitudes: Array, box: Box) -> bool:
@@ -94,11 +101,11 @@ def _lonlat(shapes: Shapes) -> tuple[Array, Array]:
 
 def _check_lands(name: str, shapes: Shapes, others: Sequence[Shapes]) -> None:
     x, y = _sample(shapes)
-    placed = [move_xy(*_sample(each), crs_of(each), WGS84) for each in others if on_earth(crs_of(each))]
+    placed = _placed(others)
     boxes = [box_of(*each) for each in placed if len(each[0])]
     if not len(x) or (len(placed) == len(others) and not boxes) or any(_lands(x, y, box) for box in boxes):
         return
-    there = f" ({_extent(*placed[0], ('longitude', 'latitude'))})" if placed else ""
+    there = f" ({_extent(*placed[0], _LONLAT)})" if placed else ""
     swap = f" {_SWAP}" if any(_lands(y, x, box) for box in boxes) else ""
     raise GsarError(
         f"{name!r} has no CRS, and as longitude and latitude its coordinates ({_extent(x, y)}) do not land on "
@@ -110,9 +117,9 @@ def apart_error(events: Shapes, layer: Shapes, name: str) -> GsarError:
     """The error for a layer that matches no event."""
     advice = "Check the CRS of both, and the relation or distance."
     if on_earth(crs_of(events)) and on_earth(crs_of(layer)):
-        here, there, axes = _lonlat(events), _lonlat(layer), ("longitude", "latitude")
+        here, there, axes = _lonlat(events), _lonlat(layer), _LONLAT
         if _lands(*here, box_of(*there)):
-            advice = "They are in the same region, so check the relation or distance, and then the CRS of both."
+            advice = "They are in the same region, so check the relation or distance first."
         elif _lands(here[1], here[0], box_of(*there)):
             advice = _SWAP
     else:
@@ -150,6 +157,8 @@ def _around_origin(events: Shapes, layer: Shapes) -> bool:
     crs = crs_of(layer)
     (x,), (y,) = move_xy(np.zeros(1), np.zeros(1), crs_of(events), crs)
     west, south, east, north = box_of(*_corners(layer))
+    if np.isnan(west):  # the layer has no other place
+        return layer is not events
     width = max(east - west, north - south)
     margin = max(width, 1000 / unit(crs))
     near = west - margin <= x <= east + margin and south - margin <= y <= north + margin
@@ -162,7 +171,10 @@ def stack(parts: Sequence[Shapes]) -> Shapes:
     if len(parts) == 1:
         return first
     moved = [part if part.crs == first.crs else move(_without_strays(part), crs_of(first)) for part in parts]
-    xs, ys = [part.x for part in moved if part.x is not None], [part.y for part in moved if part.y is not None]
+    xs, ys = (
+        [part.x for part in moved if part.x is not None],
+        [part.y for part in moved if part.y is not None],
+    )
     if len(xs) == len(moved):
         return Shapes(first.crs, np.concatenate(xs), np.concatenate(ys))
     return Shapes(first.crs, geometry=np.concatenate([part.objects() for part in moved]))

@@ -46,7 +46,12 @@ def with_interiors(pairs: Pairs, places: Places, features: Features, identity: A
 
 
 def close_to(
-    places: Places, features: Features, metres: float, *, distances: bool = False, identity: Array | None = None
+    places: Places,
+    features: Features,
+    metres: float,
+    *,
+    distances: bool = False,
+    identity: Array | None = None,
 ) -> Pairs:
     """The features strictly nearer than `metres` to each event, from the nearest part of each shape.
 
@@ -58,11 +63,14 @@ def close_to(
     def near(side: Side, segments: Segments) -> Pairs:
         trees, reach = side.trees(space), space.reach(metres)
         if distances:
-            return side.by_shape(in_metres(ranked(trees, segments, Wanted(reach), features.name), space))
+            wanted = Wanted(np.full(segments.groups.max(initial=0) + 1, reach))
+            return side.by_shape(in_metres(ranked(trees, segments, wanted, features.name), space))
         return side.by_shape(in_reach(trees, segments, reach, features.name))
 
     if places.points:
-        return with_interiors(near(places, segments_of(features, space, identity)), places, features, identity)
+        return with_interiors(
+            near(places, segments_of(features, space, identity)), places, features, identity
+        )
     parts = [meeting(places, features).at_zero(distances)]
     parts.append(near(features, places.segments(space)).transposed(len(places)))
     if not features.points:
@@ -84,7 +92,9 @@ def count(places: Places, features: Features, metres: float | None, *, weights: 
     elif places.points and not features.outline().ring.any():
         space = features.space(places.crs, metres)
         trees, segments = places.trees(space), features.segments(space)
-        totals = tally(trees, segments, space.reach(metres), np.zeros(len(places), np.int64), amounts, features.name)[0]
+        totals = tally(
+            trees, segments, space.reach(metres), np.zeros(len(places), np.int64), amounts, features.name
+        )[0]
     elif features.points and np.bincount(places.outline().owners).max(initial=0) <= _CELL_VERTICES:
         totals = _points_around(places, features, metres, amounts)
     else:
@@ -100,7 +110,7 @@ def _whole(weights: Array) -> tuple[Array, int]:
 
 
 def _sums(pairs: Pairs, amounts: Array) -> Array:
-    """For each event, the amounts of its features. The running sum may wrap round, but not its differences."""
+    """For each event, the amounts of its features. The running sum may wrap; its differences do not."""
     return np.diff(starts_of(amounts[pairs.features.values])[pairs.features.starts])
 
 

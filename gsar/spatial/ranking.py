@@ -15,10 +15,11 @@ from gsar.spatial.sweep import Found, sweep
 from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, Tree, greater, lesser
 
 _FLATTENED = 1 - GEOD.es
+Sector = tuple[float, float, bool]
 
 
 class Wanted(NamedTuple):
-    reach: float = math.inf
+    reaches: Array  # by group
     k: int = 0  # 0 for all that are in reach, in the order of their groups
     east: float = 0.0  # with `north`, the compass direction of the point from the feature; both 0 for any
     north: float = 0.0
@@ -38,14 +39,15 @@ def ranked(trees: list[Tree], segments: Segments, wanted: Wanted, name: str) -> 
 
 
 @inline
-def _depth_in_sector(step: tuple[float, float, float], x: float, y: float, z: float, wanted: Wanted) -> float:
+def _depth_in_sector(step: tuple[float, float, float], x: float, y: float, z: float, sector: Sector) -> float:
     """How far a step that ends at (x, y, z) is inside the wanted quarter of the compass; negative outside."""
     east, north, up = step
-    if not wanted.flat:
+    to_east, to_north, flat = sector
+    if not flat:
         axis, height = math.sqrt(x * x + y * y) + 1e-9, z / _FLATTENED
         east, outward = (north * x - east * y) / axis, (east * x + north * y) / axis
         north = (up * axis - outward * height) / math.sqrt(axis * axis + height * height)
-    ahead, aside = east * wanted.east + north * wanted.north, east * wanted.north - north * wanted.east
+    ahead, aside = east * to_east + north * to_north, east * to_north - north * to_east
     return (ahead - abs(aside)) * math.sqrt(0.5)
 
 
@@ -67,36 +69,39 @@ def _rank(
     table, features, groups = segments
     gaps, best, best_gaps = scratch
     sizes, out, out_gaps, room, most = found
-    reach, k, directed = wanted.reach, wanted.k, wanted.east != 0 or wanted.north != 0
+    reaches, k, directed = wanted.reaches, wanted.k, wanted.east != 0 or wanted.north != 0
+    sector = wanted.east, wanted.north, wanted.flat
+    zero: int = np.int64(0)  # type: ignore[assignment]  # for a literal, Numba would compile `enter` again
     node = total = 0
     while node < len(nodes) and total <= most:
         depth = nodes[node, DEPTH]
         x, y, z, radius = ball(boxes, node)
         swing = 0.0 if wanted.flat else 4 * radius / greater(math.sqrt(x * x + y * y) - radius, 1e-9)
         position, begin = ends[depth], ends[depth + 1]
-        end, ranks, bound = begin, position * 0, reach + radius
+        end, ranks, bound = begin, zero, np.inf
         while position < begin:
             group, least, run = groups[stack[position]], np.inf, position
             while position < begin and groups[stack[position]] == group:
                 gap = math.sqrt(squared_gap(segment_at(table, stack[position]), x, y, z))
                 gaps[end - begin + position - run], least = gap, lesser(least, gap)
                 position += 1
-            if least > bound:
+            limit = lesser(bound, reaches[group] + radius)
+            if least > limit:
                 continue
             kept, possible, certain = end, not directed, True
             for step in range(position - run):
                 segment, gap = stack[run + step], gaps[kept - begin + step]
-                if gap <= lesser(least + 2 * radius, bound):
+                if gap <= lesser(least + 2 * radius, limit):
                     stack[end], gaps[end - begin] = segment, gap
                     end += 1
                 if directed and gap <= least + 2 * radius:
-                    inside = _depth_in_sector(offset(segment_at(table, segment), x, y, z), x, y, z, wanted)
+                    inside = _depth_in_sector(offset(segment_at(table, segment), x, y, z), x, y, z, sector)
                     doubt = radius + swing * (gap + radius)  # north itself swings across the ball
                     possible, certain = possible or inside >= -doubt, certain and inside > doubt
             if not possible:
                 end = kept
             elif k and certain:
-                ranks = enter(best, best_gaps, ranks * 0, ranks, k, features[stack[run]], least)
+                ranks = enter(best, best_gaps, zero, ranks, k, features[stack[run]], least)
                 if ranks == k:
                     bound = lesser(bound, best_gaps[k - 1] + 2 * radius)
         listed, end = end, begin
@@ -110,7 +115,7 @@ def _rank(
         for point in range(nodes[node, FIRST], nodes[node, LAST]):
             x, y, z = xs[point], ys[point], zs[point]
             first = used = total if total <= room else 0
-            position, worst = begin, reach * reach
+            position, worst = begin, np.inf
             while position < end:
                 nearest, least = stack[position], np.inf
                 group = groups[nearest]
@@ -118,10 +123,10 @@ def _rank(
                     gap = squared_gap(segment_at(table, stack[position]), x, y, z)
                     nearest, least = stack[position] if gap < least else nearest, lesser(gap, least)
                     position += 1
-                if least >= worst:
+                if least >= lesser(worst, reaches[group] * reaches[group]):
                     continue
                 if directed:  # a diagonal goes to north or south, and a point on the feature to no direction
-                    inside = _depth_in_sector(offset(segment_at(table, nearest), x, y, z), x, y, z, wanted)
+                    inside = _depth_in_sector(offset(segment_at(table, nearest), x, y, z), x, y, z, sector)
                     if inside < 0 or (inside == 0 and wanted.north == 0) or least < 1e-4:
                         continue
                 if k:

@@ -72,17 +72,17 @@ class Side:
     def outline_in(self, crs: CRS) -> Outline:
         if same(crs, self.crs):
             return self.outline()
-        return self.kept(("outline", crs.srs), lambda: self._divided().moved(crs))
+        return self.kept(("outline", crs.srs), lambda: self.divided().moved(crs))
 
-    def _divided(self) -> Outline:
+    def divided(self) -> Outline:
         return self.kept("divided", self.outline().divided)
 
     def box(self) -> Box:
-        return self.kept("box", lambda: box_of(self.outline().x, self.outline().y))
+        return self.kept("box", lambda: box_of(*self.vertices() if self.points else self.outline()[1:3]))
 
     def segments(self, space: Space) -> Segments:
         def make() -> Segments:
-            outline = self.outline_in(space.crs) if space.flat else self._divided().moved(space.crs)
+            outline = self.outline_in(space.crs) if space.flat else self.divided().moved(space.crs)
             heads, tails = outline.edges()
             placed = np.abs(outline.y) <= (np.inf if space.flat else 90.001)
             if not placed.all():
@@ -97,7 +97,7 @@ class Side:
         return self.kept(("segments", space.key), make)
 
     def trees(self, space: Space | None = None) -> list[Tree]:
-        """Trees over the vertices of the outline: as they are, or else in `space`."""
+        """Trees over the `vertices`: as they are, or else in `space`."""
         if space is None or (space.flat and same(space.crs, self.crs)):
             return self.kept("trees", lambda: plant(*self.vertices()))
         return self.kept(
@@ -106,11 +106,12 @@ class Side:
         )
 
     def vertices(self) -> tuple[Array, Array]:
-        return self.outline().x, self.outline().y
+        """The points, or the vertices of the outline and more along its long edges."""
+        return self.divided().x, self.divided().y
 
     def by_shape(self, pairs: Pairs) -> Pairs:
         """Lists by vertex as lists by shape."""
-        return pairs.gathered(self.outline().owners, len(self))
+        return pairs.gathered(self.divided().owners, len(self))
 
 
 class Features(Side):

@@ -68,16 +68,17 @@ def lanes(rows: int) -> Array:
 
 
 @inline
-def emit(picks: Array, rows: int, first: int, width: int, sizes: Array, out: Array, room: int, total: int) -> int:
+def emit(
+    picks: Array, rows: int, first: int, width: int, sizes: Array, out: Array, room: int, total: int
+) -> int:
     """Write down the matches of `width` points from `first`, which are in the lanes. Gives the new total."""
     for lane in range(width):
-        begin = used = np.uint64(total if total <= room else 0)
+        begin = used = total if total <= room else 0
         for row in range(rows):
-            out[used] = picks[row, lane]
-            used += np.uint64(picks[row, lane] != NOTHING)
-        size = np.int64(used - begin)
-        sizes[first + lane] = size
-        total += size
+            out[np.uint64(used)] = picks[row, lane]
+            used += picks[row, lane] != NOTHING
+        sizes[first + lane] = used - begin
+        total += used - begin
     return total
 
 

@@ -6,9 +6,9 @@ import shapely
 from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.base.errors import GsarError
 from gsar.base.runtime import in_parallel, spans
-from gsar.spatial.crs import in_degrees, move, same, shifted, turns_toward
+from gsar.spatial.crs import in_degrees, same, shifted, turns_toward
 from gsar.spatial.inside import Rule, holders, prepared
-from gsar.spatial.outlines import repaired
+from gsar.spatial.outlines import carried, repaired
 from gsar.spatial.pairs import Pairs, check_size
 from gsar.spatial.sides import Features, Places
 
@@ -21,7 +21,11 @@ PREDICATES = {
     "overlaps": shapely.overlaps,
     "touches": shapely.touches,
 }
-_POINT_TO_AREA: dict[str, Rule] = {"covered_by": "intersects", "intersects": "intersects", "touches": "touches"}
+_POINT_TO_AREA: dict[str, Rule] = {
+    "covered_by": "intersects",
+    "intersects": "intersects",
+    "touches": "touches",
+}
 _AREA_TO_POINT: dict[str, Rule] = {"contains": "contains", "intersects": "intersects", "touches": "touches"}
 _MOST_CANDIDATES = 50_000_000  # pairs of bounding boxes in one step, even if every box meets every other
 
@@ -79,7 +83,9 @@ def _holds(features: Array, events: Array, relation: str) -> Array:
 
 def _beside(places: Places, features: Features) -> Array:
     """The events in the layer's CRS, and on its side of the antimeridian."""
-    shapes = places.shapes if same(places.crs, features.crs) else repaired(move(places.shapes, features.crs))
+    shapes = (
+        places.shapes if same(places.crs, features.crs) else repaired(carried(places.shapes, features.crs))
+    )
     events = shapes.objects()
     if in_degrees(features.crs):
         turns = np.nan_to_num(turns_toward(shapely.bounds(events)[:, ::2].mean(axis=1), features.box()))

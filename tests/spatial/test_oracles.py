@@ -16,7 +16,7 @@ KINDS = ["point", "line", "polygon", "mixed"]
 def scene(request):
     event_kind, layer_kind, whole = request.param
     rng = np.random.default_rng([KINDS.index(event_kind), KINDS.index(layer_kind), whole])
-    events = scatter(rng, event_kind, 2100 if event_kind == "point" else 80, whole=whole)
+    events = scatter(rng, event_kind, 500 if event_kind == "point" else 80, whole=whole)
     layer = scatter(rng, layer_kind, 40, whole=whole)
     layer[5] = None
     gaps = np.nan_to_num(shapely.distance(events[:, None], layer), nan=np.inf)
@@ -27,7 +27,9 @@ def nearer(gaps, metres):
     return gaps < metres - 1e-7
 
 
-@pytest.mark.parametrize("relation", ["covered_by", "contains", "intersects", "crosses", "overlaps", "touches"])
+@pytest.mark.parametrize(
+    "relation", ["covered_by", "contains", "intersects", "crosses", "overlaps", "touches"]
+)
 def test_relations(scene, relation):
     events, layer, places, features, _ = scene
     expected = getattr(shapely, relation)(events[:, None], layer)
@@ -62,8 +64,9 @@ def test_one_feature_per_identity(scene):
 
 
 @pytest.mark.parametrize("k", [1, 4, 100])
-@pytest.mark.parametrize("codes", [40, 7])
-def test_nearest(scene, k, codes):
+@pytest.mark.parametrize(("codes", "few"), [(40, 0), (7, 0), (40, 10**9), (7, 10**9)])
+def test_nearest(scene, k, codes, few, monkeypatch):
+    monkeypatch.setattr("gsar.spatial.neighbours._FEW", few)
     _, _, places, features, gaps = scene
     identity = np.arange(40, dtype=np.int32) % codes
     by_code = np.column_stack([gaps[:, identity == code].min(axis=1) for code in range(codes)])
@@ -73,10 +76,9 @@ def test_nearest(scene, k, codes):
     assert np.allclose(found.distances, gaps[found.features.owners(), found.features.values])
 
 
-def test_measure_and_keep_nearest(scene):
+def test_keep_nearest(scene):
     _, _, places, features, gaps = scene
-    measured = spatial.measure(places, features, spatial.close_to(places, features, 150))
-    assert np.allclose(measured.distances, gaps[measured.features.owners(), measured.features.values])
+    measured = spatial.close_to(places, features, 150, distances=True)
     least = np.sort(gaps, axis=1)[:, :2]
     assert np.allclose(spatial.keep_nearest(measured, 2).distances, least[nearer(least, 150)])
 
