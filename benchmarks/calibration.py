@@ -20,7 +20,7 @@ from gsar.evidence.fisher import fisher
 from gsar.evidence.measures import Counts
 from gsar.mining import count_hypotheses
 
-CRS, ORIGIN, WIDTH = 32611, np.array([480_000, 5_260_000]), 20_000
+CRS, ORIGIN, WIDTH = 32611, np.array([480_000, 5_260_000]), 12_000
 SHARES = np.array([0.4, 0.3, 0.2, 0.1])
 TYPES = ["A", "B", "C", "D"]
 ATTRIBUTES = ["density", "income", "age"]
@@ -46,6 +46,7 @@ class Scenario:
     ranges: tuple[float, float] = (0.015, 0.08)  # the smoothing kernel's deviation, over the map's width
     strength: float = 0.5  # the deviation of each type's log odds across the map
     addresses: str | None = None  # for rules about streets: how an address gets its own mix
+    street: int = 5  # the planted street's place among the 60, by number of addresses
 
 
 KINDS = Scenario("kinds of place")
@@ -59,6 +60,7 @@ SCENARIOS = [
     replace(KINDS, name="kinds, ranges of 15-30%", ranges=(0.15, 0.3)),
     STREETS,
     replace(STREETS, name="streets, a tenth are shops", addresses="shops"),
+    replace(STREETS, name="streets, the median one planted", street=30),
     replace(STREETS, name="streets, odd shapes", outlines=("strip", "L", "ring", "islands")),
     replace(STREETS, name="streets, 800 events", events=(800, 800)),
 ]
@@ -120,7 +122,7 @@ def street_city(rng, scenario, outline, count, planted):
     """Addresses, a few of them very busy, each have a mix of their own. The 60 streets have none."""
     addresses = scattered(rng, outline, count // 2)
     middles, heading = addresses[rng.integers(0, len(addresses), 60)], rng.uniform(0, np.pi, 60)
-    reach = np.column_stack([np.cos(heading), np.sin(heading)]) * rng.uniform(0.05, 0.3, (60, 1))
+    reach = np.column_stack([np.cos(heading), np.sin(heading)]) * rng.uniform(0.05, 0.6, (60, 1))
     streets = shapely.linestrings(np.stack([middles - reach, middles + reach], axis=1))
     if scenario.addresses == "shops":  # at a shop, one type has 80% of the events or more
         shop = rng.random((len(addresses), 1)) < 0.1
@@ -129,11 +131,12 @@ def street_city(rng, scenario, outline, count, planted):
         mix = rng.dirichlet(3 * SHARES, len(addresses))
     business = rng.lognormal(0, 1.5, len(addresses))
     at = rng.choice(len(addresses), count, p=business / business.sum())
-    near = shapely.distance(shapely.points(addresses), streets[0]) * WIDTH < 150
-    events = typed_events(rng, addresses[at], mix[at], near[at] & planted)
+    street, address = shapely.STRtree(shapely.points(addresses)).query(streets, "dwithin", 150 / WIDTH)
+    chosen = np.argsort(-np.bincount(street, minlength=60), kind="stable")[scenario.street]
+    events = typed_events(rng, addresses[at], mix[at], np.isin(at, address[street == chosen]) & planted)
     events["date"] = np.datetime64("2020-01-01") + rng.integers(0, 365, count).astype("timedelta64[D]")
     layer = on_map(streets, name=[f"Street {number:02}" for number in range(60)])
-    return events, gsar.close_to(layer, "150 m", name="street", label="name"), "street=Street 00"
+    return events, gsar.close_to(layer, "150 m", name="street", label="name"), f"street=Street {chosen:02}"
 
 
 def trial(scenario, seed, planted):

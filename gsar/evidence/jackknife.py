@@ -71,8 +71,8 @@ class _Scratch(NamedTuple):
     marks: Array  # the outcome's whole bitset
     hits: Array  # its events in each cluster
     hit_clusters: Array  # the clusters that have any
-    seen: Array
-    sums: Array  # over the clusters, of worth x hits, of its square, and of its product with worth x size
+    seen: Array  # for `_add_heavy`
+    sums: Array  # over the clusters: of worth x hits, of its square, and of it times worth x size
 
 
 @step
@@ -185,7 +185,8 @@ def _leave_out(
         level = descend(columns, sets, position, trail)
         length = _by_cluster(trail, level, marks, columns.weights, clusters, tally)
         if position % 2:
-            _compare_within(clusters, tally, length, hits, out[position // 2, 1])
+            if out.shape[1] > 1:
+                _compare_within(clusters, tally, length, hits, out[position // 2, 1])
             length = _add_heavy(clusters.heavy, tally, length, seen)
             _compare_pooled(clusters, tally, length, hits, sums, out[position // 2, 0])
             continue
@@ -206,12 +207,12 @@ def _leave_out(
 
 
 def contrast(
-    columns: Columns, clusters: Clusters, exposed: Array, outcomes: Array
-) -> tuple[Contrast, Contrast]:
-    """The pooled contrast and that within clusters, for pairs of sets in two padded matrices of one shape."""
+    columns: Columns, clusters: Clusters, exposed: Array, outcomes: Array, *, local: bool = False
+) -> list[Contrast]:
+    """The pooled contrast and, if `local`, that within clusters. The sides are matrices of one shape."""
     pairs = sort_sides(columns.rank[np.hstack([outcomes, exposed])].reshape(-1, exposed.shape[1]))
     pairs, inverse = distinct_sets(pairs.reshape(len(exposed), -1))
-    pairs, out = pairs.reshape(len(pairs), 2, -1), np.empty((len(pairs), 2, 4))
+    pairs, out = pairs.reshape(len(pairs), 2, -1), np.empty((len(pairs), 1 + local, 4))
 
     def work(part: slice) -> None:
         sets, count = pairs[part].copy(), len(clusters.sizes)
@@ -223,4 +224,4 @@ def contrast(
         _leave_out(columns, sets, clusters, new_trail(columns, sets), tally, scratch, out[part])
 
     in_batches(work, len(pairs), "Testing")
-    return Contrast(*out[inverse, 0].T), Contrast(*out[inverse, 1].T)
+    return [Contrast(*each) for each in out[inverse].transpose(1, 2, 0)]

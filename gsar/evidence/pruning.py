@@ -4,14 +4,14 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from gsar.base.arrays import Array, Rows, RuleArrays
+from gsar.base.arrays import Array
 from gsar.base.errors import GsarError
 from gsar.base.limits import limits
 from gsar.encoding.labels import join_labels
 from gsar.evidence.improvement import improvement
 from gsar.evidence.ruleset import RuleSet
 from gsar.mining.covers import keys_of
-from gsar.mining.matching import count_sets
+from gsar.mining.matching import count_sets, whole_rules
 
 
 def prune(
@@ -26,9 +26,9 @@ def prune(
 
     A rule goes unless its confidence beats that of every shorter or more general form by more than
     `min_improvement`. Of the rest, the best `fold` by the measure `by` (the present ranking, or else lift)
-    are compared: a rule is folded into a better one with the same prediction when the events that meet both
-    rules' conditions are more than `overlap` of those that meet either's. The column `alternatives` lists
-    the conditions of the rules folded into each.
+    are compared: a rule is folded into a better one with the same prediction when the rows that both cover
+    are more than `overlap` of those that either covers. The column `alternatives` lists the conditions of
+    the rules folded into each.
     """
     for name, share in ("min_improvement", min_improvement), ("overlap", overlap):
         if not isinstance(share, Real) or not 0 <= float(share) <= 1:
@@ -42,11 +42,11 @@ def prune(
     )
 
     best = kept.ranking(by, int(fold))
-    compared = kept.arrays.take(best)
-    leaders = _leaders(kept.data.rows, compared, overlap)
+    compared = kept.take(best)
+    leaders = _leaders(compared, overlap)
     folded = np.flatnonzero(leaders != np.arange(len(best)))
     alternatives = np.array(kept.columns.get("alternatives", np.full(len(kept), "", object)))
-    labels = join_labels(compared.conditions[folded], kept.data.catalog.labels)
+    labels = join_labels(compared.arrays.conditions[folded], kept.data.catalog.labels)
     for rule, leader, label in zip(best[folded], best[leaders[folded]], labels, strict=True):
         alternatives[leader] = "; ".join(filter(None, [alternatives[leader], label, alternatives[rule]]))
     note = (
@@ -59,13 +59,22 @@ def prune(
     )
 
 
-def _leaders(rows: Rows, rules: RuleArrays, overlap: float) -> Array:
+def covered(ruleset: RuleSet) -> tuple[Array, Array]:
+    """The items of the rows that each rule rests on, and their count: for avoidance, the conditions alone."""
+    rules = ruleset.arrays
+    if ruleset.search.max_lift is None:
+        return whole_rules(rules), rules.both_count
+    return rules.conditions, rules.condition_count
+
+
+def _leaders(ruleset: RuleSet, overlap: float) -> Array:
     """For each rule, best first, the best rule that stands for it: itself, or else one that is not folded."""
+    rules, (sets, size) = ruleset.arrays, covered(ruleset)
     limits.check("rules", rules.length**2 / 2, "Folding would compare too many pairs of rules", "Lower fold.")
-    prediction, size = keys_of(rules.predictions), rules.condition_count
+    prediction = keys_of(rules.predictions)
     possible = (prediction[:, None] == prediction) & (size[:, None] > overlap * size)
     better, worse = np.nonzero(np.triu(possible & possible.T, 1))
-    shared = count_sets(rows, np.hstack([rules.conditions[better], rules.conditions[worse]]))
+    shared = count_sets(ruleset.data.rows, np.hstack([sets[better], sets[worse]]))
     alike = shared > overlap * (size[better] + size[worse] - shared)
     leaders = np.arange(rules.length)
     for first, second in zip(better[alike].tolist(), worse[alike].tolist(), strict=True):

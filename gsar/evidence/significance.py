@@ -14,6 +14,7 @@ from gsar.evidence.improvement import improvement
 from gsar.evidence.jackknife import Clusters, Contrast, contrast
 from gsar.evidence.measures import Counts, ratio
 from gsar.evidence.places import Layout, lay_out
+from gsar.evidence.pruning import covered
 from gsar.evidence.ruleset import RuleSet
 from gsar.evidence.verdicts import Verdicts
 from gsar.mining import count_hypotheses
@@ -36,7 +37,7 @@ def assess(ruleset: RuleSet, alpha: float = 0.05, by: Any = None) -> RuleSet:
     if len(sets) and events.shapes is not None:
         layout = lay_out(events.shapes, data.rows.weights)
         order, columns = layout.order, columns_of(data.rows, sets, layout.order)
-        locations, top_share = _locations(columns, layout, rules.conditions if less else sets)
+        locations, top_share = _locations(columns, layout, covered(ruleset)[0])
         designs = designs or list(default_designs(data, events, layout, sets))
     for design in designs:
         among = np.flatnonzero(design.rules & ~np.isnan(verdicts.p_value))
@@ -80,10 +81,11 @@ def _contrasts(
         order = order[np.argsort(design.labels[order], kind="stable")]
         columns = columns_of(data.rows, whole_rules(rules), order)
     labels, weights, sides = design.labels[order], data.rows.weights[order], _sides(data.catalog, rules)
-    pooled, local = contrast(columns, Clusters.of(labels, weights), *sides)
-    if design.likeness:
-        return pooled, contrast(columns, Clusters.of(labels, weights, design.likeness), *sides)[0]
-    return pooled, local if design.local else pooled
+    clusters = Clusters.of(labels, weights)
+    found = contrast(columns, clusters, *sides, local=design.local)
+    if design.likeness and clusters.sizes.max() > 1:
+        found += contrast(columns, Clusters.of(labels, weights, design.likeness), *sides)
+    return found[0], found[-1]
 
 
 def _sides(catalog: Catalog, rules: RuleArrays) -> tuple[Array, Array]:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array, Rows, starts_of
-from gsar.base.runtime import in_parallel
-from gsar.mining.compiled import lean, lowest_bit, popcount, step
+from gsar.base.runtime import in_parallel, spans
+from gsar.mining.compiled import lean, lowest_bit, popcount, prefetch, step
 
 _DENSE_BYTES = 128_000_000
 _SETS_PER_TASK = 2_000
+_AHEAD = 12  # rows are visited out of order, so they are fetched this far ahead
 ONE = np.uint64(1)
 
 
@@ -40,40 +41,56 @@ class Trail(NamedTuple):
 
 @lean
 def _scatter(
-    rows: Rows, order: Array, column_of: Array, cursor: Array, last_place: Array, places: Array, words: Array
+    rows: Rows, order: Array, first: int, rank: Array, state: Array, places: Array, words: Array
 ) -> None:
-    """Set each row's bit in its items' columns. With empty `words`, only move the cursors."""
+    """Set the bits from `first` on, one for each row in `order`. With empty `words`, only move the cursors.
+
+    `state` holds, for each column, its cursor and the place of its last word.
+    """
     starts, values = rows.items
-    for bit in range(len(order)):
-        place = bit >> 6
-        for entry in range(starts[order[bit]], starts[order[bit] + 1]):
-            column = column_of[values[entry]]
+    for at in range(len(order)):
+        if at + 2 * _AHEAD < len(order):
+            prefetch(starts, order[at + 2 * _AHEAD])
+            prefetch(values, starts[order[at + _AHEAD]])
+        place, bit = (first + at) >> 6, ONE << np.uint64((first + at) & 63)
+        for item in values[starts[order[at]] : starts[order[at] + 1]]:
+            column = rank[item]
             if column >= 0:
-                cursor[column] += last_place[column] != place
-                last_place[column] = place
+                cursor = state[column, 0] + (state[column, 1] != place)
+                state[column, 0], state[column, 1] = cursor, place
                 if len(words):
-                    places[cursor[column] - 1] = place
-                    words[cursor[column] - 1] |= ONE << np.uint64(bit & 63)
+                    places[cursor - 1] = place
+                    words[cursor - 1] |= bit
 
 
 def columns_of(rows: Rows, sets: Array, order: Array | None = None) -> Columns:
     """Columns for the items in `sets`. Bit i stands for the row `order[i]`; by default, for row i."""
-    order = np.arange(rows.items.length) if order is None else np.array(order, np.int64)
+    order = np.arange(rows.items.length) if order is None else np.require(order, np.int64, ["C", "W"])
     used = np.zeros(rows.width + 1, bool)
     used[sets] = True
     items = np.flatnonzero(used[:-1])
     rank = np.full(rows.width + 1, -1, np.int32)
     rank[items] = np.arange(len(items))
-    sizes = np.zeros(len(items), np.int64)
-    _scatter(
-        rows, order, rank, sizes, np.full(len(items), -1), np.empty(0, np.uint32), np.empty(0, np.uint64)
-    )
+    pieces = spans(-(-len(order) // 64), smallest=1024)
 
-    shortest = np.argsort(sizes, kind="stable")
+    def sweep(cursors: Array, places: Array, words: Array) -> Array:
+        def work(piece: int) -> Array:
+            start, stop = (64 * place for place in pieces[piece])
+            state = np.column_stack([cursors[:, piece], np.full(len(items), -1)])
+            _scatter(rows, order[start:stop], start, rank, state, places, words)
+            return state[:, 0]
+
+        return np.column_stack(in_parallel(work, range(len(pieces))))
+
+    sizes = sweep(
+        np.zeros((len(items), len(pieces)), np.int64), np.empty(0, np.uint32), np.empty(0, np.uint64)
+    )
+    shortest = np.argsort(sizes.sum(axis=1), kind="stable")
     rank[items[shortest]] = np.arange(len(items))
-    starts = starts_of(sizes[shortest])
+    cursors = starts_of(sizes[shortest].ravel())
+    starts = cursors[:: len(pieces)].copy()
     places, words = np.empty(starts[-1], np.uint32), np.zeros(starts[-1], np.uint64)
-    _scatter(rows, order, rank, starts[:-1].copy(), np.full(len(items), -1), places, words)
+    sweep(cursors[:-1].reshape(sizes.shape), places, words)
 
     length = len(order) // 64 + 1
     dense = np.zeros((min(len(items), _DENSE_BYTES // (8 * length)), length), np.uint64)

@@ -34,7 +34,7 @@ def test_contrast_equals_brute_force(clusters, heaviest, tolerance, likeness):
     exposed = np.array([[0, -1], [0, 1], [1, 2], [0, -1], [2, -1]], np.int32)
     outcomes = np.array([[3, -1], [3, -1], [4, 5], [4, -1], [3, -1]], np.int32)
     columns = columns_of(rows, np.hstack([exposed, outcomes]))
-    found, local = contrast(columns, Clusters.of(labels, weights, likeness), exposed, outcomes)
+    found, local = contrast(columns, Clusters.of(labels, weights, likeness), exposed, outcomes, local=True)
 
     worth = weights / (1 + likeness * (np.bincount(labels, weights)[labels] - 1))
     for rule, sides in enumerate(zip(exposed, outcomes, strict=True)):

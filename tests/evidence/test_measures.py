@@ -39,7 +39,14 @@ def test_measures_of_a_small_table(name):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("lift", 1), ("conviction", 1), ("collective_strength", 1), ("odds_ratio", 1), ("leverage", 0), ("zhang", 0)],
+    [
+        ("lift", 1),
+        ("conviction", 1),
+        ("collective_strength", 1),
+        ("odds_ratio", 1),
+        ("leverage", 0),
+        ("zhang", 0),
+    ],
 )
 def test_independence_in_counts_that_overflow_when_multiplied(name, value):
     assert MEASURES[name](counts(10**10, 4 * 10**10, 25 * 10**9, 10**11)) == pytest.approx([value])
@@ -49,7 +56,9 @@ def test_extremes():
     assert MEASURES["conviction"](counts(4, 4, 10, 10))[0] == np.inf
     assert MEASURES["odds_ratio"](counts(4, 4, 6, 10))[0] == np.inf
     assert MEASURES["zhang"](counts(0, 4, 6, 10))[0] == -1
-    assert np.isnan([MEASURES[name](counts(0, 0, 6, 10)) for name in ("confidence", "lift", "conviction")]).all()
+    assert np.isnan(
+        [MEASURES[name](counts(0, 0, 6, 10)) for name in ("confidence", "lift", "conviction")]
+    ).all()
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
