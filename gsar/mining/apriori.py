@@ -1,9 +1,7 @@
 """Apriori: at each level, join frequent sets, drop the candidates with a rare subset, and count the rest."""
 
-import numpy as np
-
 from gsar.base.arrays import Array
-from gsar.mining.compiled import lean, step
+from gsar.mining.compiled import lean, signed, step
 from gsar.mining.prefix_tree import PrefixTree
 from gsar.mining.space import Space, allowed, fits
 from gsar.mining.trie import add_child, seek
@@ -22,7 +20,7 @@ def tally(nodes: Array, root: int, row: Array, weight: int, floor: int, levels: 
         child, stop, place, limit = level.next, level.node, level.start, level.room
         depth -= 1
         while place < limit and child < stop:
-            item = np.int64(row[place])
+            item = signed(row[place])
             if nodes[child].item < item:
                 child = seek(nodes, child + 1, stop, item)
                 continue
@@ -60,24 +58,24 @@ def _join(space: Space, work: Workspace, used: int, root: int, node: int) -> int
         room -= space.cost[items[size]]
         above -= nodes[above].up
         size += 1
-    last, parent = np.int64(items[0]), node - nodes[node].up
+    last, parent = signed(items[0]), node - nodes[node].up
     if not fits(room, space.least[last]):
         return used
     for left_out in range(1, size):
         subset = root
         for place in range(size - 1, -1, -1):
             if place != left_out:
-                subset = _child(nodes, subset, np.int64(items[place]))
+                subset = _child(nodes, subset, signed(items[place]))
         subsets[left_out] = subset
     for sibling in range(parent + nodes[parent].down, node):
-        item = np.int64(nodes[sibling].item)
+        item = signed(nodes[sibling].item)
         possible = allowed(space, room, last, item)
         for left_out in range(1, size):
             possible = possible and _child(nodes, subsets[left_out], item) >= 0
         if possible:
             if used == len(nodes):
                 return SHORT_OF_NODES
-            add_child(nodes, used, node, item, np.int64(0))
+            add_child(nodes, used, node, item, signed(0))
             used += 1
     return used
 
@@ -105,7 +103,7 @@ def _levels(space: Space, work: Workspace, used: int, root: int, paths: Array, b
                 root,
                 paths[branch.start : branch.stop],
                 branch.weight,
-                np.int64(0),
+                signed(0),
                 work.levels,
                 totals,
             )
@@ -113,7 +111,7 @@ def _levels(space: Space, work: Workspace, used: int, root: int, paths: Array, b
             nodes[node].children = 0
         for node in range(stop, end):
             if totals[node] >= space.min_count:
-                add_child(nodes, used, node - nodes[node].up, np.int64(nodes[node].item), totals[node])
+                add_child(nodes, used, node - nodes[node].up, signed(nodes[node].item), totals[node])
                 used += 1
         if used > work.most:
             return HOPELESS
@@ -126,7 +124,7 @@ def breadth_first(
     space: Space, work: Workspace, tree: PrefixTree, ranks: Array, roots: Array, ends: Array
 ) -> int:
     """Find the family of each rank in `roots`, and put the node where it ends in `ends`."""
-    used = np.int64(0)
+    used = signed(0)
     for number in range(len(roots)):
         if used == len(work.nodes):
             return SHORT_OF_NODES

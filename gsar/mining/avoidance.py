@@ -12,7 +12,7 @@ import numpy as np
 from gsar.base.arrays import Array, Ragged, Rows, RuleArrays
 from gsar.base.runtime import spans
 from gsar.mining.apriori import tally
-from gsar.mining.compiled import lean, sort
+from gsar.mining.compiled import lean, signed, sort
 from gsar.mining.constraints import Constraints, Thresholds
 from gsar.mining.exact import compare
 from gsar.mining.hypotheses import kin
@@ -47,7 +47,7 @@ def _recount(
                 row[size] = ranks[item]
                 size += 1
         sort(row[:size])
-        tally(nodes, np.int64(0), row[:size], rows.weights[number], floor, levels, totals)
+        tally(nodes, signed(0), row[:size], rows.weights[number], floor, levels, totals)
 
 
 def _holding_all(holding: Ragged, items: Array) -> Array:

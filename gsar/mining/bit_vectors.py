@@ -4,10 +4,8 @@ A row gets one bit for each power of two in its weight. Bits of one power fill w
 so a count is the sum over words of a popcount and a shift.
 """
 
-import numpy as np
-
 from gsar.base.arrays import Array
-from gsar.mining.compiled import lowest_bit, step
+from gsar.mining.compiled import lowest_bit, signed, step, unsigned
 
 
 @step
@@ -38,6 +36,6 @@ def fill(source: Array, rows: Array, slots: Array, planes: Array, size: int, wor
             word, bit = planes[plane] >> 6, 1 << (planes[plane] & 63)
             planes[plane] += 1
             words[word] = plane
-            for place in range(np.int64(rows[row].start), np.int64(rows[row].stop)):
-                words[np.uint64((slots[source[place]] + 2) * size + word)] |= bit  # slot -1 is the spare
+            for place in range(signed(rows[row].start), signed(rows[row].stop)):
+                words[unsigned((slots[source[place]] + 2) * size + word)] |= bit  # slot -1 is the spare
             weight &= weight - 1

@@ -14,7 +14,7 @@ from gsar.base.arrays import Array, Ragged, Rows, starts_of
 from gsar.base.limits import limits
 from gsar.base.runtime import threads
 from gsar.mining.bit_vectors import fill, lay_out
-from gsar.mining.compiled import intersect, lean, prefetch, record, sort, step
+from gsar.mining.compiled import intersect, lean, prefetch, record, signed, sort, step
 from gsar.mining.prefix_tree import BRANCH
 from gsar.mining.rows import collapse, holders, item_counts
 from gsar.mining.search import stoppable, too_big
@@ -90,7 +90,7 @@ def _narrow(work: _Work, goal: _Goal, above: Array, level: Array, size: int) -> 
     """Make `level` from the next open item of the level above. Returns its count, or 0 if it has no set."""
     words, keys, chosen = work.words, work.keys, above["next"]
     own = keys[chosen] & _VECTOR
-    count, length, top, opened = work.counts[own], above["length"] + 1, above["stop"], 0
+    count, length, top, opened = signed(work.counts[own]), above["length"] + 1, above["stop"], 0
     work.path[length - 1] = work.items[own]
     for turn in range(above["stop"] - above["first"] - 1):  # the barred items first, which may end it
         place = chosen + 1 + turn
@@ -109,7 +109,7 @@ def _narrow(work: _Work, goal: _Goal, above: Array, level: Array, size: int) -> 
             top += 1
     level["first"], level["barred"], level["stop"] = above["stop"], above["stop"] + opened, top
     level["length"] = length
-    return int(count)
+    return count
 
 
 @step
@@ -153,11 +153,11 @@ def _descend(work: _Work, goal: _Goal, names: Array, sets: int, count: int, size
         depth += 1
 
 
-@lean
+@step
 def _family(work: _Work, goal: _Goal, rows: Rows, holding: Array, names: Array, root: int, sets: int) -> int:
     """Add the sets of the rows `holding` the root, with later items barred. Returns how many there are."""
     starts, source = rows.items
-    base, totals, total, length, seen = work.base[: len(holding)], work.totals, 0, 0, 0
+    base, totals, total, length, seen = work.base[: len(holding)], work.totals, signed(0), 0, 0
     for number in range(len(base)):
         row, run = holding[number], base[number]
         run.start, run.stop, run.weight = starts[row], starts[row + 1], rows.weights[row]
@@ -165,7 +165,7 @@ def _family(work: _Work, goal: _Goal, rows: Rows, holding: Array, names: Array, 
         prefetch(source, base[min(number + 12, len(base) - 1)].start)
         run = base[number]
         total += run.weight
-        length += np.int64(run.stop) - run.start
+        length += signed(run.stop) - run.start
         for item in source[run.start : run.stop]:
             work.seen[seen] = item
             seen += totals[item] == 0
@@ -179,7 +179,7 @@ def _family(work: _Work, goal: _Goal, rows: Rows, holding: Array, names: Array, 
             level.length += 1
         elif totals[item] >= goal.min_count:
             work.items[top], work.counts[top] = item, totals[item]
-            work.keys[top] = _key(totals[item], total, item > root, np.int64(top))
+            work.keys[top] = _key(totals[item], total, item > root, signed(top))
             opened += item < root
             top += 1
         totals[item] = 0
@@ -205,7 +205,7 @@ def _families(
     work: _Work, goal: _Goal, rows: Rows, holding: Ragged, names: Array, roots: Array, large: Array
 ) -> tuple[int, int, int]:
     """Returns the number of roots finished, the number of sets that they gave, and why it ended."""
-    sets = np.int64(0)
+    sets = signed(0)
     for number in range(len(roots)):
         root = roots[number]
         held = holding.values[holding.starts[root] : holding.starts[root + 1]]
@@ -293,7 +293,7 @@ class _Search:
         )
         found = stoppable(lambda task: self._run(rows, holding, names, task, large), tasks, title, goal.halt)
         parts += [part for each in found for part in each]
-        for root in np.flatnonzero(large):
+        for root in np.flatnonzero(large).tolist():
             parts += self.within(rows.take(holding.at(root)), names, np.arange(rows.width) <= root, None)
         return parts
 

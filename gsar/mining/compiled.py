@@ -1,5 +1,6 @@
 """What the search kernels share: compilation without reference counts, bit tricks and a small sort."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 import numba
@@ -10,6 +11,11 @@ from numba.extending import intrinsic
 
 from gsar.base.arrays import Array
 from gsar.base.runtime import F, kernel
+
+# Casts within kernels. `signed` gives every caller of a step the same types, so that it compiles once.
+# An `unsigned` index spares the test for a negative one.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 def lean(function: F) -> F:
@@ -59,7 +65,7 @@ def insert(values: Array, size: int, value: int) -> None:
     """Insert into the ascending `values[:size]`, with no branch to mispredict."""
     for place in range(size):
         values[place], value = min(values[place], value), max(values[place], value)
-    values[np.uint64(size)] = value
+    values[unsigned(size)] = value
 
 
 @step
@@ -67,7 +73,7 @@ def sort(values: Array) -> None:
     """Insertion sort for a short list, and Shell sort for a long one."""
     if len(values) <= 20:
         for size in range(1, len(values)):
-            insert(values, size, values[np.uint64(size)])
+            insert(values, size, values[unsigned(size)])
         return
     gap = 1
     while gap * 9 < len(values):

@@ -1,8 +1,6 @@
 """Eclat: depth-first search that counts a set by intersecting the bit vectors of two of its subsets."""
 
-import numpy as np
-
-from gsar.mining.compiled import intersect, step
+from gsar.mining.compiled import intersect, signed, step
 from gsar.mining.space import LARGEST, Space, allowed, fits
 from gsar.mining.trie import add_child
 from gsar.mining.workspace import SHORT_OF_NODES, SHORT_OF_WORDS, STOPPED, Workspace
@@ -22,7 +20,7 @@ def eclat(space: Space, work: Workspace, used: int, node: int, room: int, size: 
             continue
         level.next += 1
         first = level.node + nodes[level.node].down
-        last = np.int64(nodes[first + child].item)
+        last = signed(nodes[first + child].item)
         room = level.room - space.cost[last]
         if not fits(room, space.least[last]):
             continue
@@ -33,7 +31,7 @@ def eclat(space: Space, work: Workspace, used: int, node: int, room: int, size: 
             return SHORT_OF_NODES
         own = words[start + child * size :]
         for sibling in range(child):
-            item = np.int64(nodes[first + sibling].item)
+            item = signed(nodes[first + sibling].item)
             if allowed(space, room, last, item):
                 if top + size > len(words):
                     return SHORT_OF_WORDS

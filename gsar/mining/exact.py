@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from gsar.base.arrays import Array
 
 _MARGIN = 1e-12  # far above the rounding of a few float operations
-_HUGE = 10**40  # above any ratio of counts
+_HUGE = Fraction(10**40)  # above any ratio of counts
 
 
 def as_floats(threshold: Fraction, largest: int) -> tuple[float, float, bool]:
@@ -28,7 +29,7 @@ def as_floats(threshold: Fraction, largest: int) -> tuple[float, float, bool]:
 def compare(above: Sequence[Array | int], below: Sequence[Array | int], threshold: Fraction) -> Array:
     """The sign of prod(above) / prod(below) - threshold. Floats decide all but the near ties."""
     factors = np.broadcast_arrays(*above, *below)
-    left = prod(factor.astype(float) for factor in factors[: len(above)])
+    left: Any = prod(factor.astype(float) for factor in factors[: len(above)])
     right = prod(factor.astype(float) for factor in factors[len(above) :]) * float(min(threshold, _HUGE))
     signs: Array = np.sign(left - right).astype(np.int8)
     near = np.flatnonzero(np.abs(left - right) <= _MARGIN * right)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gsar.base.arrays import Array
 from gsar.mining.bit_vectors import fill, lay_out
-from gsar.mining.compiled import lean
+from gsar.mining.compiled import lean, signed
 from gsar.mining.eclat import eclat
 from gsar.mining.prefix_tree import SLOTS, SPARE, PrefixTree, file_by_item, plant
 from gsar.mining.space import ANY, Space, fits
@@ -31,7 +31,7 @@ def depth_first(
     ends: Array,
 ) -> int:
     """Find the family of each rank in `roots`, and put the node where it ends in `ends`."""
-    nodes, levels, slots, used = work.nodes, work.levels, work.slots, np.int64(0)
+    nodes, levels, slots, used = work.nodes, work.levels, work.slots, signed(0)
     for number in range(len(roots)):
         if used == len(nodes):
             return SHORT_OF_NODES
@@ -49,11 +49,11 @@ def depth_first(
                 used = extend(space, work, used, node, room, paths, base, names)
                 if used < 0:
                     return used
-            children = np.int64(nodes[node].children)
+            children = signed(nodes[node].children)
             if children > 1 and fits(room, 2 * ANY):
                 size, length = lay_out(base, work.planes), 0
                 for row in range(len(base)):
-                    length += np.int64(base[row].stop) - base[row].start
+                    length += signed(base[row].stop) - base[row].start
                 for child in range(children):
                     slots[work.kept[child]] = child
                 below = levels[depth]

@@ -15,7 +15,7 @@ import numpy as np
 from gsar.base.arrays import Array, starts_of
 from gsar.base.limits import limits
 from gsar.base.runtime import threads
-from gsar.mining.compiled import lean, record, step
+from gsar.mining.compiled import lean, record, signed, step, unsigned
 from gsar.mining.constraints import Thresholds
 from gsar.mining.exact import as_floats, compare
 from gsar.mining.search import too_big
@@ -55,7 +55,7 @@ def _put(
 ) -> None:
     split["condition"], split["conditions"] = condition, conditions
     split["prediction"], split["predictions"] = prediction, predictions
-    split["cursor"] = condition + nodes[np.uint64(condition)].down
+    split["cursor"] = condition + nodes[unsigned(condition)].down
 
 
 @lean
@@ -78,40 +78,40 @@ def _walk(
             break
         level.next += 1
         steps += stop - first
-        item, top = np.int64(nodes[node].item), stop
+        item, top = signed(nodes[node].item), stop
         may_condition, may_predict = cost[item] < PREDICTION, not cost[item] & CONDITION
         for number in range(first, stop):
-            split = splits[np.uint64(number)]
-            condition, conditions = np.int64(split.condition), np.int64(split.conditions)
-            prediction, predictions = np.int64(split.prediction), np.int64(split.predictions)
+            split = splits[unsigned(number)]
+            condition, conditions = signed(split.condition), signed(split.conditions)
+            prediction, predictions = signed(split.prediction), signed(split.predictions)
             if may_condition and conditions < test.conditions:
-                child = np.int64(split.cursor) if condition else 1 + item
-                if nodes[np.uint64(child)].item != item:
+                child = signed(split.cursor) if condition else 1 + item
+                if nodes[unsigned(child)].item != item:
                     child = seek(
                         nodes, child + 1, condition + nodes[condition].down + nodes[condition].children, item
                     )
                 split.cursor = child + 1
-                if nodes[np.uint64(child)].count >= test.condition_count:
-                    _put(splits[np.uint64(top)], nodes, child, conditions + 1, prediction, predictions)
+                if nodes[unsigned(child)].count >= test.condition_count:
+                    _put(splits[unsigned(top)], nodes, child, conditions + 1, prediction, predictions)
                     top += 1
             if may_predict and predictions < test.predictions:
                 child = 1 + item
                 if prediction:
                     child = prediction + nodes[prediction].down
                     child = seek(nodes, child, child + nodes[prediction].children, item)
-                _put(splits[np.uint64(top)], nodes, condition, conditions, child, predictions + 1)
+                _put(splits[unsigned(top)], nodes, condition, conditions, child, predictions + 1)
                 top += 1
         both = float(nodes[node].count)
         for number in range(stop, top):
-            split, place = splits[np.uint64(number)], np.uint64(written)
-            given = float(nodes[np.uint32(split.condition)].count)
+            split, place = splits[unsigned(number)], unsigned(written)
+            given = float(nodes[unsigned(split.condition)].count)
             passes = (
                 (split.conditions > 0)
                 & ((split.predictions > 0) | (test.predictions == 0))
                 & (both * test.confidence_below >= given * test.confidence_above)
                 & (
                     both * total * test.lift_below
-                    >= given * nodes[np.uint32(split.prediction)].count * test.lift_above
+                    >= given * nodes[unsigned(split.prediction)].count * test.lift_above
                 )
             )
             out[0, place], out[1, place], out[2, place] = node, split.condition, split.prediction

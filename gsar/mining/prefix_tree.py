@@ -12,7 +12,7 @@ from gsar.base.arrays import Array, Rows, starts_of
 from gsar.base.errors import LimitError
 from gsar.base.limits import limits
 from gsar.base.runtime import in_parallel, threads
-from gsar.mining.compiled import lean, lowest_bit, popcount, prefetch, record, sort, step
+from gsar.mining.compiled import lean, lowest_bit, popcount, prefetch, record, signed, sort, step, unsigned
 from gsar.mining.rows import MIXER
 
 BRANCH = record(start=np.uint32, stop=np.uint32, weight=np.int64)
@@ -37,15 +37,15 @@ def _recode(row: Array, ranks: Array, out: Array) -> tuple[int, int]:
     """Write the row's ranks in ascending order. Returns how many, and those below 64 as bits."""
     low, high = 0, 0
     for place in range(len(row)):
-        rank = np.int64(ranks[row[place]])
-        low |= np.int64(np.uint64(rank) < np.uint64(64)) << (rank & 63)
-        out[np.uint64(high)] = rank
+        rank = signed(ranks[row[place]])
+        low |= signed(unsigned(rank) < unsigned(64)) << (rank & 63)
+        out[unsigned(high)] = rank
         high += rank >= 64
     if high > 1:
         sort(out[:high])
     size, rest = popcount(low), low
     for place in range(high - 1, -1, -1):
-        out[np.uint64(size + place)] = out[np.uint64(place)]
+        out[unsigned(size + place)] = out[unsigned(place)]
     for place in range(size):
         out[place] = lowest_bit(rest)
         rest &= rest - 1
@@ -77,7 +77,7 @@ def plant(
     staged, table = table[: 5 * _BLOCK], table[5 * _BLOCK :]
     for slot in range(mask + 3 + shortcut_mask):
         table[slot] = 0
-    made, shortcuts = np.int64(1), table[mask + 1 :]  # twig 0 is the root
+    made, shortcuts = signed(1), table[mask + 1 :]  # twig 0 is the root
     for first in range(0, len(rows), _BLOCK):
         block, start = rows[first : first + _BLOCK], end
         stop = end
@@ -89,7 +89,7 @@ def plant(
             note[0], note[1], note[2] = low, stop, code >> 32 & shortcut_mask
             prefetch(shortcuts, note[2])
             for ahead in range(2):  # past the end of a short row, this fetches something harmless
-                code = _mix(code + paths[np.uint64(high + ahead)])
+                code = _mix(code + paths[unsigned(high + ahead)])
                 note[3 + ahead] = code >> 32 & mask
                 prefetch(table, note[3 + ahead])
         for row in range(len(block)):
@@ -103,30 +103,30 @@ def plant(
                 walked = twig = skipped = 0
             code = _mix(walked)
             for place in range(start + skipped, stop):
-                item = np.int64(paths[np.uint64(place)])
-                walked |= np.int64(item < 64) << (item & 63)
+                item = signed(paths[unsigned(place)])
+                walked |= signed(item < 64) << (item & 63)
                 code, key = _mix(walked if item < 64 else code + item), twig << 32 | item
                 twig += 1
-                if twig < made and twigs[np.uint64(twig)].key != key:
-                    slot = np.uint64(code >> 32 & mask)
-                    while table[slot] and twigs[np.uint64(table[slot])].key != key:
-                        slot = (slot + np.uint64(1)) & np.uint64(mask)
+                if twig < made and twigs[unsigned(twig)].key != key:
+                    slot = unsigned(code >> 32 & mask)
+                    while table[slot] and twigs[unsigned(table[slot])].key != key:
+                        slot = (slot + unsigned(1)) & unsigned(mask)
                     twig = table[slot] = table[slot] or made
                 if twig == made:
-                    new = twigs[np.uint64(made)]
+                    new = twigs[unsigned(made)]
                     new.key, new.start, new.stop, new.weight = key, end, end + place - start, 0
-                    sizes[np.uint64(item)] += 1
+                    sizes[unsigned(item)] += 1
                     made += 1
                 if item < 64 and walked == low:
                     shortcuts[shortcut], shortcuts[shortcut + 1] = low, twig
-            twigs[np.uint64(twig)].weight += block[row].weight
+            twigs[unsigned(twig)].weight += block[row].weight
             if made > before:  # the row is the path of its new twigs
                 for place in range(start, stop):
-                    paths[np.uint64(end)] = paths[np.uint64(place)]
+                    paths[unsigned(end)] = paths[unsigned(place)]
                     end += 1
             start = stop
     for twig in range(made - 1, 0, -1):  # a row weighs on every twig of its path
-        twigs[np.uint64(twigs[twig].key >> 32)].weight += twigs[twig].weight
+        twigs[unsigned(twigs[twig].key >> 32)].weight += twigs[twig].weight
     return made, end
 
 
@@ -143,7 +143,7 @@ def file_by_item(twigs: Array, places: Array, branches: Array) -> None:
 
 def prefix_tree(rows: Rows, ranks: Array, width: int) -> PrefixTree:
     """The tree of the rows' items that have one of the `width` ranks."""
-    starts, source = rows.items.starts, np.require(rows.items.values, np.int32, "CW").view(np.uint32)
+    starts, source = rows.items.starts, np.require(rows.items.values, np.int32, ["C", "W"]).view(np.uint32)
     pieces = max(-(-len(source) // _BATCH), min(len(source) // 50_000, threads()), 1)
     if len(source) + 2 * pieces >= 1 << 32:
         raise LimitError(f"The rows hold {len(source):,} items, and a search takes 4 billion. Mine a sample.")
@@ -151,7 +151,7 @@ def prefix_tree(rows: Rows, ranks: Array, width: int) -> PrefixTree:
     paths, held = np.empty(len(source) + 2 * pieces, np.uint32), []
 
     def grow(piece: int) -> tuple[Array, Array]:
-        first, last = cuts[piece : piece + 2]
+        first, last = cuts[piece : piece + 2].tolist()
         runs, size = np.empty(last - first, BRANCH), starts[last] - starts[first]
         runs["start"], runs["stop"] = starts[first:last], starts[first + 1 : last + 1]
         runs["weight"] = rows.weights[first:last]

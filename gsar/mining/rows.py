@@ -4,7 +4,7 @@ import numpy as np
 
 from gsar.base.arrays import Array, Ragged, Rows, starts_of
 from gsar.base.runtime import in_parallel, spans
-from gsar.mining.compiled import lean
+from gsar.mining.compiled import lean, unsigned
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio, as int64
 
@@ -14,7 +14,7 @@ def _count(starts: Array, values: Array, weights: Array, counts: Array) -> None:
     for row in range(len(weights)):
         weight = weights[row]
         for place in range(starts[row], starts[row + 1]):
-            counts[np.uint32(values[np.uint64(place)])] += weight
+            counts[unsigned(values[unsigned(place)])] += weight
 
 
 def item_counts(rows: Rows) -> Array:

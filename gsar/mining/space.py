@@ -69,7 +69,7 @@ def make_space(
     least = np.append(127 * ANY, np.bitwise_and.accumulate(cost))[:-1]
     starts, ancestors = ranked(constraints.related.take(items), items, len(counts))
     group, clash = constraints.group[items].astype(np.int32), np.array(constraints.clash, bool, order="C")
-    loose = ~clash.any(axis=1)[group] & (np.diff(starts) == 0)
+    loose = (clash.sum(axis=1) == 0)[group] & (np.diff(starts) == 0)
     room = (
         _SOLVENT + min(conditions + predictions, LARGEST) + conditions * CONDITION + predictions * PREDICTION
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from gsar.base.arrays import Array
 from gsar.base.runtime import in_parallel, spans
-from gsar.mining.compiled import insert, lean, record, step
+from gsar.mining.compiled import insert, lean, record, signed, step, unsigned
 from gsar.mining.space import Space
 
 NODE = record(count=np.int64, item=np.int32, up=np.int32, down=np.int32, children=np.int32)
@@ -38,11 +38,11 @@ def seek(nodes: Array, first: int, stop: int, item: int) -> int:
     """The first of the siblings `first` to `stop` whose item is not below `item`, or else `stop`."""
     while stop - first > 8:
         middle = (first + stop) >> 1
-        if nodes[np.uint64(middle)].item < item:
+        if nodes[unsigned(middle)].item < item:
             first = middle + 1
         else:
             stop = middle
-    while first < stop and nodes[np.uint64(first)].item < item:
+    while first < stop and nodes[unsigned(first)].item < item:
         first += 1
     return first
 
@@ -50,14 +50,14 @@ def seek(nodes: Array, first: int, stop: int, item: int) -> int:
 @lean
 def _spell(nodes: Array, items: Array, chosen: Array, sets: Array, counts: Array) -> None:
     for number in range(len(chosen)):
-        node, out, size = np.int64(chosen[number]), sets[number], 0
+        node, out, size = signed(chosen[number]), sets[number], signed(0)
         counts[number] = nodes[node].count
         while True:
-            insert(out, size, items[np.uint32(nodes[np.uint64(node)].item)])
+            insert(out, size, items[unsigned(nodes[unsigned(node)].item)])
             size += 1
-            if not nodes[np.uint64(node)].up:
+            if not nodes[unsigned(node)].up:
                 break
-            node -= nodes[np.uint64(node)].up
+            node -= nodes[unsigned(node)].up
         for place in range(size, len(out)):
             out[place] = -1
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array
-from gsar.mining.compiled import prefetch, record, sort, step
+from gsar.mining.compiled import prefetch, record, signed, sort, step, unsigned
 from gsar.mining.prefix_tree import BRANCH, TWIG
 from gsar.mining.space import CONDITION, LARGEST, PREDICTION, Space, allowed
 from gsar.mining.trie import NODE, add_child
@@ -83,16 +83,16 @@ def extend(
     for number in range(len(base)):
         prefetch(paths, base[min(number + 12, len(base) - 1)].start)
         weight = base[number].weight
-        for place in range(np.int64(base[number].start), np.int64(base[number].stop)):
+        for place in range(signed(base[number].start), signed(base[number].stop)):
             item = paths[place]
             total = totals[item]
-            kept[np.uint64(seen)] = item
+            kept[unsigned(seen)] = item
             seen += total == 0
             totals[item] = total + weight
-    children, last, full = 0, np.int64(nodes[node].item), used + seen > len(nodes)
+    children, last, full = 0, signed(nodes[node].item), used + seen > len(nodes)
     for place in range(seen):
         item = kept[place]
-        if totals[item] >= space.min_count and not full and allowed(space, room, last, np.int64(names[item])):
+        if totals[item] >= space.min_count and not full and allowed(space, room, last, signed(names[item])):
             kept[children] = item
             children += 1
         else:
@@ -101,7 +101,7 @@ def extend(
     certain = 0
     for child in range(children):
         item = kept[child]
-        rank = np.int64(names[item])
+        rank = signed(names[item])
         add_child(nodes, used + child, node, rank, totals[item])
         certain += (totals[item] == nodes[node].count) & space.loose[rank] & (space.cost[rank] < PREDICTION)
         totals[item] = 0
