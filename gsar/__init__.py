@@ -14,6 +14,7 @@ __all__ = [
     "LimitError",
     "Rule",
     "Rules",
+    "Sequences",
     "Transactions",
     "baskets",
     "close_to",
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from gsar.encoding.transactions import Transactions
     from gsar.rules.mine import itemsets, mine
     from gsar.rules.rules import Rule, Rules
-    from gsar.rules.sequences import sequences
+    from gsar.rules.sequences import Sequences, sequences
     from gsar.spatial import grid
 else:
     # Loaded on first use, so that `gsar --help` need not wait for pandas and Numba.
@@ -54,7 +55,7 @@ else:
         "encoding.transactions": "Transactions",
         "rules.mine": "itemsets mine",
         "rules.rules": "Rule Rules",
-        "rules.sequences": "sequences",
+        "rules.sequences": "Sequences sequences",
         "spatial": "grid",
     }
 

@@ -18,6 +18,7 @@ from gsar.encoding.values import LISTS, Values, as_text, from_flat, from_lists, 
 from gsar.reading import read, read_baskets
 
 _FLAGS = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0", "?", ""}
+_ID_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,7 @@ def contents_of(source: Any, layout: Layout, columns: list[str], reading: Mappin
             "basket=, value=, fields= and times= describe a long table: name its item= column too."
         )
     if isinstance(source, str | PathLike):
-        if Path(source).suffix.lower() in (".parquet", ".sav") or reading.get("layer") is not None:
-            table = read(source, geometry="none", **reading)
-            return replace(_wide(table.frame), path=table.path)
-        lists, names = read_baskets(source, separator=layout.separator, encoding=reading.get("encoding"))
-        items = replace(text_values([as_text(name) for name in names], lists.values), starts=lists.starts)
-        return Contents(items, pd.RangeIndex(lists.length), path=Path(source).expanduser().resolve())
+        return _from_file(Path(source), layout.separator, reading)
     if hasattr(source, "tocsr"):
         return _sparse(source, np.arange(source.shape[1]), pd.RangeIndex(source.shape[0]))
     if isinstance(source, np.ndarray) and source.ndim == 2:
@@ -63,6 +59,34 @@ def contents_of(source: Any, layout: Layout, columns: list[str], reading: Mappin
     if isinstance(source, pd.DataFrame):
         return _wide(source)
     return _listed(source, layout.separator)
+
+
+def _from_file(path: Path, separator: str | None, reading: Mapping[str, Any]) -> Contents:
+    if path.suffix.lower() not in (".parquet", ".sav") and reading.get("layer") is None:
+        lists, names = read_baskets(path, separator=separator, encoding=reading.get("encoding"))
+        items = replace(text_values([as_text(name) for name in names], lists.values), starts=lists.starts)
+        if separator is not None or not _has_header(lists, items.texts()):
+            return Contents(items, pd.RangeIndex(lists.length), path=path.expanduser().resolve())
+    table = read(path, geometry="none", **reading)
+    return replace(_wide(table.frame), path=table.path)
+
+
+def _has_header(lines: Ragged, texts: list[str]) -> bool:
+    """Whether the first line is words that never recur, above what could be a table."""
+    if lines.length < 3 or lines.sizes()[0] < 2:
+        return False
+    first, sizes = [texts[code] for code in lines.at(0)], lines.sizes()
+    if any(text.isdecimal() for text in first):
+        return False
+    below = np.bincount(lines.values[sizes[0] :], minlength=len(texts)) > 0
+    if below[lines.at(0)].any():
+        return False
+    numbers = all(_is_flag_or_number(texts[code]) for code in np.flatnonzero(below))
+    return numbers or _look_like_places(first) or bool((sizes[1:] == sizes[0]).mean() > 0.9)
+
+
+def _is_flag_or_number(text: str) -> bool:
+    return text.casefold() in _FLAGS[0] | _FLAGS[1] or not text.strip("0123456789.,-")
 
 
 def _listed(source: Any, separator: str | None) -> Contents:
@@ -108,6 +132,8 @@ def _wide(frame: pd.DataFrame) -> Contents:
     if len(columns) == 1 and len((values := values_of(columns[0])).starts):
         return Contents(values, frame.index)
     found = [_present(column) for column in columns]
+    if len(columns) > 2 and _are_ids(columns[0], found[0]) and all(rows is not None for rows in found[1:]):
+        frame, found = frame.iloc[:, 1:].set_axis(pd.Index(columns[0])), found[1:]
     numbered = isinstance(frame.columns, pd.RangeIndex) and _are_item_numbers(frame)
     if not numbered and all(rows is not None for rows in found):
         held = [rows for rows in found if rows is not None]
@@ -117,10 +143,17 @@ def _wide(frame: pd.DataFrame) -> Contents:
     if isinstance(frame.columns[0], str) and not _look_like_places(frame.columns):
         raise GsarError(
             f"The columns {list(frame.columns[:5])} are neither one-hot nor ragged baskets. For a long "
-            "table, pass basket= and item=. For attribute-value rows, use gsar.table."
+            "table, pass basket= and item=. For attribute-value rows, use gsar.table. For a file with "
+            "a basket on every line, the first included, pass separator=."
         )
     starts = np.arange(len(frame) + 1, dtype=np.int64) * len(columns)
     return Contents(replace(from_flat(frame.to_numpy(object).ravel()), starts=starts), frame.index)
+
+
+def _are_ids(column: pd.Series, present: Array | None) -> bool:
+    """Whether a first column names the baskets: its values all differ, and are no plausible quantities."""
+    many = column.dtype.kind in "iu" and len(column) >= _ID_ROWS and isinstance(column.name, str)
+    return (present is None or many) and bool(column.is_unique)
 
 
 def _are_item_numbers(frame: pd.DataFrame) -> bool:
@@ -130,7 +163,7 @@ def _are_item_numbers(frame: pd.DataFrame) -> bool:
     return bool((frame > 1).any(axis=None) and ((frame == 0).sum(axis=1) <= 1).all())
 
 
-def _look_like_places(names: pd.Index) -> bool:
+def _look_like_places(names: Iterable[object]) -> bool:
     """Whether the names differ only in a number, as "item 1", "item 2" do."""
     return len({str(name).rstrip("0123456789 _.()").casefold() for name in names}) == 1
 
@@ -165,7 +198,7 @@ def _long(source: Any, layout: Layout, columns: list[str], reading: Mapping[str,
             raise GsarError("A long table needs basket=, the column that says which rows belong together.")
         return Contents(items, frame.index, frame=frame, path=table.path)
     names = [spelt(name) for name in layout.basket]
-    codes, count = _basket_codes(frame, names)
+    codes, count = basket_codes(frame, names)
     rows = grouped(codes, count)
     in_turn = len(rows.values) == len(frame) and bool((codes[1:] >= codes[:-1]).all())
     if not in_turn:
@@ -176,7 +209,7 @@ def _long(source: Any, layout: Layout, columns: list[str], reading: Mapping[str,
     return Contents(items, index, amounts, frame, rows, len(frame) - len(rows.values), table.path)
 
 
-def _basket_codes(frame: pd.DataFrame, names: list[str]) -> tuple[Array, int]:
+def basket_codes(frame: pd.DataFrame, names: list[str]) -> tuple[Array, int]:
     """Each row's basket, numbered in order of first appearance. Ids differ if their letter case does."""
     codes: Array | None = None
     for name in names:
@@ -207,7 +240,8 @@ def _amounts(column: pd.Series) -> Array:
 @kernel
 def _deal(owners: Array, cursor: Array, out: Array) -> None:
     for position in range(len(owners)):
-        if (owner := owners[position]) >= 0:
+        owner = owners[position]
+        if owner >= 0:
             out[cursor[owner]] = position
             cursor[owner] += 1
 

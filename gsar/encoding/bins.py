@@ -96,7 +96,7 @@ def _short(edge: float, below: float, above: float) -> float:
 
 def cut_points(points: Any, name: str) -> Array:
     try:
-        edges = np.array(list(points), float)
+        edges = np.array([] if isinstance(points, str) else list(points), float)
     except (TypeError, ValueError):
         edges = np.empty(0)
     if edges.ndim != 1 or not len(edges) or np.isnan(edges).any() or (np.diff(edges) <= 0).any():

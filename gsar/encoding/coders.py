@@ -117,7 +117,7 @@ def fit_coder(variable: Variable, tally: Tally, bins: Any, scheme: str, *, chose
                 numbers, tally.counts, tally.rows, low=numbers.min(), high=numbers.max()
             )
         else:
-            return _text_categories(tally, variable.match_case)
+            return _text_categories(tally, variable)
     own = variable.field.kind == "event" and tally.whole and not chosen
     codes = own and (len(tally.values) < FEW_CODES or bool(_NAMES_A_CODE.search(variable.column)))
     kept = variable.categorical or bins is None or codes or (tally.ordered and not chosen)
@@ -139,14 +139,15 @@ def _all_numbers(tally: Tally, name: str) -> bool:
     return True
 
 
-def _text_categories(tally: Tally, match_case: bool) -> Categories:
+def _text_categories(tally: Tally, variable: Variable) -> Categories:
     """Spellings that differ only in case are one category, shown in the most frequent of them."""
     spelt: dict[str, tuple[int, str]] = {}
+    match_case = variable.match_case
     for text, count in zip(tally.values.tolist(), tally.counts.tolist(), strict=True):
         if count:
             key = text if match_case else text.casefold()
             spelt[key] = min(spelt.get(key, (0, "")), (-count, text))
-    if not match_case and {_YES_NO.get(key) for key in spelt} == {"yes", "no"}:
+    if not variable.categorical and {_YES_NO.get(key) for key in spelt} == {"yes", "no"}:
         spellings = {key: int(meaning == "yes") for key, meaning in _YES_NO.items()}
         return Categories(["no", "yes"], "yes or no", spellings=spellings)
     keys = list(spelt) if tally.ordered else sorted(spelt, key=_natural)

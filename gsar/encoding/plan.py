@@ -127,18 +127,22 @@ class Plan:
         """One row for each event. For `scoring`, weights are ignored and an incident keeps its rows."""
         frame, batch = source.frame, Batch(len(source.frame))
         batch.counters[READ] = len(frame)
-        shapes, place, kept = self._places(source, batch)
+        shapes, place, faults = self._places(source)
         if self.options.weights is not None and not scoring:
             batch.weights = _weights(frame, self.options.weights, self.where, source.columns)
-            batch.counters[WEIGHTLESS] = int((kept & (batch.weights == 0)).sum())
-            kept &= batch.weights > 0
-        members = firsts = np.flatnonzero(kept)
+            faults[WEIGHTLESS] = batch.weights == 0
+        left_out = np.any([np.zeros(len(frame), bool), *faults.values()], axis=0)
+        members = firsts = np.flatnonzero(~left_out)
         groups = None
         if self.options.incident is not None:
             keys = keys_of(frame, names_in(self.options.incident), self.where, source.columns)
-            groups, firsts = _incidents(keys, kept)
+            groups, firsts = _incidents(keys, ~left_out)
             members = groups.values
-            batch.counters[MERGED] = int(kept.sum()) - groups.length
+            left_out[members] = False
+            batch.counters[MERGED] = len(members) - groups.length
+        for reason, rows in faults.items():
+            batch.counters[reason] = int(np.count_nonzero(left_out & rows))
+            left_out &= ~rows
         whole = groups is None and len(members) == len(frame)
         order = None
         if shapes is not None and place is not None:
@@ -161,22 +165,18 @@ class Plan:
             return _row_by_row(batch, events, groups)
         return batch, events
 
-    def _places(self, source: Source, batch: Batch) -> tuple[Shapes | None, Array | None, Array]:
-        """The shapes, each row's place among them (None: its own), and the rows that have a location."""
+    def _places(self, source: Source) -> tuple[Shapes | None, Array | None, dict[str, Array]]:
+        """The shapes, each row's place among them (None: its own), and by reason the rows that have none."""
         if not self.spatial:
-            return None, None, np.ones(batch.length, bool)
+            return None, None, {}
         around = [layer.table.shapes for layer in self.layers]
-        place = None
         if self.map is None:
             shapes = self._shapes(source.tables)
-            kept = spatial.located(shapes, around)
-        else:
-            keys = keys_of(source.frame, self.map.key, self.where, source.columns)
-            shapes, place = self.map.shapes, match_keys(keys, self.map.keys, "placed_by")
-            kept = np.append(spatial.located(shapes, around), False)[place]
-            batch.counters[UNKEYED] = int((place < 0).sum())
-        batch.counters[UNLOCATED] = batch.length - int(np.count_nonzero(kept)) - batch.counters[UNKEYED]
-        return shapes, place, kept
+            return shapes, None, {UNLOCATED: ~spatial.located(shapes, around)}
+        keys = keys_of(source.frame, self.map.key, self.where, source.columns)
+        place = match_keys(keys, self.map.keys, "placed_by")
+        located = np.append(spatial.located(self.map.shapes, around), False)[place]
+        return self.map.shapes, place, {UNKEYED: place < 0, UNLOCATED: ~located}
 
     def _shapes(self, tables: list[Table]) -> Shapes:
         own = [

@@ -176,11 +176,8 @@ class Surroundings:
             pairs = spatial.close_to(places, features, metres, distances=measured, identity=self._identity)
         else:
             pairs = spatial.related(places, features, layer.relation, metres=metres, cap=layer.cap)
-        if measured and pairs.distances is None:
-            if layer.relation == "within":
-                pairs = spatial.Pairs(pairs.features, np.zeros(len(pairs.features.values)))
-            else:
-                pairs = spatial.measure(places, features, pairs)
+        if measured and pairs.distances is None:  # each polygon that holds an event is equally near
+            pairs = spatial.Pairs(pairs.features, np.zeros(len(pairs.features.values)))
         return pairs if layer.cap is None else spatial.keep_nearest(pairs, layer.cap)
 
     def _summarise(self, pairs: spatial.Pairs, band: int, batch: Batch) -> None:
