@@ -23,17 +23,24 @@ from gsar.spatial.sweep import LANES, NOTHING, Found, emit, lanes, sweep
 from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, PARENT, Tree, greater, lesser, plant
 
 Rule = Literal["within", "intersects", "contains", "touches"]
+Edge = tuple[float, float, float, float]  # x and y of one end, and of the other
+View = tuple[float, float, float, float, float, float]  # a box's centre, half sizes, east side, and its parent's
 _CHECKED_EDGES = 200
+_CHAIN = 8  # edges
 _ODD, _UNCLEAR = 1, 2
 
 
 class Rings(NamedTuple):
-    """Entry e is the edge from vertex e to the next; past the vertices, entries are the polygons' flags."""
+    """The entries of the lists are first the chains, then the edge from each vertex, then each polygon's flag.
+
+    A chain is a few edges in a row. Seen from outside its box, it counts as one edge between its ends.
+    """
 
     x: Array
     y: Array
+    chains: Array  # the first and last vertex
+    boxes: Array  # by chain: west, south, east, north
     polygons: Array  # int32, by entry
-    edges: Array  # the entries that are edges
     doubt: float  # a point that is nearer than this to an edge may be on either side
 
 
@@ -52,8 +59,7 @@ def holders(points: Side, polygons: Side, rule: Rule, name: str) -> Pairs:
         trees = points.trees()
 
     def walk(tree: Tree, found: Found) -> int:
-        stack, ends = tree.stack(len(rings.edges), len(rings.polygons))
-        stack[: len(rings.edges)] = rings.edges
+        stack, ends = tree.stack(len(rings.chains), len(rings.polygons))
         return _walk(tree, rings, stack, ends, lanes(len(polygons)), found)
 
     starts, values = lists = sweep(trees, walk, name, len(polygons)).features
@@ -87,11 +93,21 @@ def _beside(x: Array, y: Array, crs: CRS, polygons: Side) -> tuple[Array, Array]
 
 
 def _rings(outline: Outline, count: int, doubt: float) -> Rings:
-    polygons = np.concatenate([outline.owners, np.arange(count, dtype=np.int32)])
-    rounding = 1e-12 * max(np.abs(outline.x).max(initial=1), np.abs(outline.y).max(initial=1))
-    return Rings(
-        outline.x, outline.y, polygons, np.flatnonzero(outline.joined & outline.ring), doubt + rounding
-    )
+    x, y, edge = outline.x, outline.y, outline.joined & outline.ring
+    cut = np.ones(len(x), bool)
+    cut[1:] = ~(edge[1:] & edge[:-1])
+    cut[::_CHAIN] = True
+    cuts = np.flatnonzero(cut)
+    wanted = np.flatnonzero(edge[cuts])
+    heads, tails = cuts[wanted], cuts[wanted + 1]
+    boxes = [
+        extreme(extreme.reduceat(values, cuts)[wanted], values[tails])
+        for extreme in (np.minimum, np.maximum)
+        for values in (x, y)
+    ]
+    polygons = np.concatenate([outline.owners[heads], outline.owners, np.arange(count, dtype=np.int32)])
+    rounding = 1e-12 * np.abs(boxes).max(initial=1)
+    return Rings(x, y, np.column_stack([heads, tails]), np.column_stack(boxes), polygons, doubt + rounding)
 
 
 def _own_rings(polygons: Side) -> Rings:
@@ -130,71 +146,102 @@ def _moved_rings(polygons: Side, crs: CRS) -> Rings | None:
 
 
 @inline
-def _corner(ax: float, ay: float, bx: float, by: float, east: float, y: float) -> bool:
+def _corner(edge: Edge, east: float, y: float) -> bool:
     """Whether just one end of the edge is both beyond `east` and north of `y`."""
+    ax, ay, bx, by = edge
     return ((ax > east) & (ay > y)) != ((bx > east) & (by > y))
 
 
 @inline
-def _turn(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
+def _turn(edge: Edge, x: float, y: float) -> float:
     """Positive if the point is left of the edge: its distance from the line, times the edge's length."""
+    ax, ay, bx, by = edge
     return (bx - ax) * (y - ay) - (by - ay) * (x - ax)
 
 
 @inline
-def _crosses(ay: float, by: float, y: float, turn: float) -> bool:
-    return ((ay > y) != (by > y)) & ((turn > 0) == (by > ay))
+def _crosses(edge: Edge, x: float, y: float) -> bool:
+    """Whether the ray from the point to the east crosses the edge."""
+    _, ay, _, by = edge
+    return ((ay > y) != (by > y)) & ((_turn(edge, x, y) > 0) == (by > ay))
 
 
 @inline
-def _meets(ax: float, ay: float, bx: float, by: float, x: float, y: float, wide: float, high: float) -> bool:
-    """Whether the edge meets the box that reaches `wide` and `high` from (x, y)."""
-    return (
-        (lesser(ax, bx) <= x + wide)
-        & (greater(ax, bx) >= x - wide)
-        & (lesser(ay, by) <= y + high)
-        & (greater(ay, by) >= y - high)
-        & (abs(_turn(ax, ay, bx, by, x, y)) <= abs(bx - ax) * high + abs(by - ay) * wide)
-    )
+def _bounds_meet(edge: Edge, x: float, y: float, wide: float, high: float) -> bool:
+    """Whether the box around the edge meets the box that reaches `wide` and `high` from (x, y)."""
+    ax, ay, bx, by = edge
+    across = (lesser(ax, bx) <= x + wide) & (greater(ax, bx) >= x - wide)
+    return across & (lesser(ay, by) <= y + high) & (greater(ay, by) >= y - high)
+
+
+@inline
+def _meets(edge: Edge, x: float, y: float, wide: float, high: float) -> bool:
+    ax, ay, bx, by = edge
+    straddles = abs(_turn(edge, x, y)) <= abs(bx - ax) * high + abs(by - ay) * wide
+    return straddles & _bounds_meet(edge, x, y, wide, high)
+
+
+@inline
+def _edge(x: Array, y: Array, head: int, tail: int) -> Edge:
+    return x[np.uint64(head)], y[np.uint64(head)], x[np.uint64(tail)], y[np.uint64(tail)]
+
+
+@inline
+def _narrow(rings: Rings, view: View, leaf: bool, stack: Array, position: int, begin: int) -> tuple[int, bool]:
+    """Write from `begin` a node's list, made from its parent's, which is from `position` to there.
+
+    Gives the end of the list, and whether it has more than flags. That of a leaf has no chains.
+    """
+    vx, vy, chains, boxes, polygons, _ = rings
+    x, y, wide, high, east, parent_east = view
+    edges, flags = len(chains), len(chains) + len(vx)
+    end, crossed = begin, False
+    while position < begin:
+        polygon, odd = polygons[stack[position]], False
+        while position < begin and polygons[stack[position]] == polygon:
+            entry = stack[position]
+            position += 1
+            if entry >= flags:
+                odd = not odd
+                continue
+            head, tail = entry - edges, entry - edges + 1
+            if entry < edges:
+                head, tail = chains[entry, 0], chains[entry, 1]
+                chord = _edge(vx, vy, head, tail)
+                box = boxes[entry, 0], boxes[entry, 1], boxes[entry, 2], boxes[entry, 3]
+                if not _bounds_meet(box, x, y, wide, high):
+                    odd ^= _corner(chord, parent_east, y) ^ _crosses(chord, x, y)
+                    continue
+                if not leaf and box[2] - box[0] + box[3] - box[1] < 2 * (wide + high):
+                    odd ^= _corner(chord, parent_east, y) ^ _corner(chord, east, y)
+                    stack[end], end, crossed = entry, end + 1, True
+                    continue
+            for vertex in range(head, tail):
+                edge = _edge(vx, vy, vertex, vertex + 1)
+                meets = _meets(edge, x, y, wide, high)
+                odd ^= _corner(edge, parent_east, y) ^ (_corner(edge, east, y) if meets else _crosses(edge, x, y))
+                stack[end], end, crossed = edges + vertex, end + meets, crossed | meets
+        stack[end] = flags + polygon
+        end += odd
+    return end, crossed
 
 
 @kernel
 def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, picks: Array, found: Found) -> int:
     """List the polygons that hold each point, and as ~polygon those that have it too near an edge to tell."""
     _, xs, ys, _, nodes, boxes = tree
-    vx, vy, polygons, _, doubt = rings
+    vx, vy, chains, _, polygons, doubt = rings
     sizes, out, _, room, most = found
-    flags, one = len(vx), np.uint32(1)
     node = total = 0
     while node < len(nodes) and total <= most:
-        depth = nodes[node, DEPTH]
+        depth, leaf = nodes[node, DEPTH], nodes[node, AFTER] == node + 1
         x, y = (boxes[node, 0] + boxes[node, 3]) / 2, (boxes[node, 1] + boxes[node, 4]) / 2
         wide, high = boxes[node, 3] - x + 2 * doubt, boxes[node, 4] - y + 2 * doubt
         east, parent_east = boxes[node, 3], boxes[nodes[node, PARENT], 3] if node else np.inf
-        position, begin = ends[depth], ends[depth + 1]
-        end, edges = begin, 0
-        while position < begin:
-            polygon, odd = polygons[stack[position]], False
-            while position < begin and polygons[stack[position]] == polygon:
-                entry = stack[position]
-                position += 1
-                if entry >= flags:
-                    odd = not odd
-                    continue
-                ax, ay, bx, by = vx[entry], vy[entry], vx[entry + one], vy[entry + one]
-                odd ^= _corner(ax, ay, bx, by, parent_east, y)
-                if lesser(ay, by) > y + high or greater(ay, by) < y - high:
-                    continue
-                if _meets(ax, ay, bx, by, x, y, wide, high):
-                    odd ^= _corner(ax, ay, bx, by, east, y)
-                    stack[end] = entry
-                    end, edges = end + 1, edges + 1
-                else:
-                    odd ^= _crosses(ay, by, y, _turn(ax, ay, bx, by, x, y))
-            stack[end] = flags + polygon
-            end += odd
+        begin = ends[depth + 1]
+        end, crossed = _narrow(rings, (x, y, wide, high, east, parent_east), leaf, stack, ends[depth], begin)
         ends[depth + 2] = end
-        if edges and nodes[node, AFTER] > node + 1:
+        if crossed and not leaf:
             node += 1
             continue
         for first in range(nodes[node, FIRST], nodes[node, LAST], LANES):
@@ -205,19 +252,17 @@ def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, picks: Array, fou
                 for lane in range(width):
                     picks[rows, lane] = 0  # for now, _ODD and _UNCLEAR
                 while position < end and polygons[stack[position]] == polygon:
-                    entry = stack[position]
+                    vertex = stack[position] - len(chains)
                     position += 1
-                    if entry >= flags:
+                    if vertex >= len(vx):
                         for lane in range(width):
                             picks[rows, lane] ^= _ODD
                         continue
-                    ax, ay, bx, by = vx[entry], vy[entry], vx[entry + one], vy[entry + one]
+                    edge = _edge(vx, vy, vertex, vertex + 1)
                     for lane in range(np.uint64(width)):
                         x, y = xs[base + lane], ys[base + lane]
-                        odd = _corner(ax, ay, bx, by, east, y) ^ _crosses(
-                            ay, by, y, _turn(ax, ay, bx, by, x, y)
-                        )
-                        unclear = _meets(ax, ay, bx, by, x, y, doubt, doubt)
+                        odd = _corner(edge, east, y) ^ _crosses(edge, x, y)
+                        unclear = _meets(edge, x, y, doubt, doubt)
                         picks[rows, lane] = picks[rows, lane] ^ (_ODD * odd) | _UNCLEAR * unclear
                 for lane in range(width):
                     state = picks[rows, lane]

@@ -35,7 +35,7 @@ def own_plane(x: Array, y: Array, crs: CRS) -> bool:
 
 
 def to_metres(shapes: Shapes) -> tuple[Array, Array]:
-    """The shapes' representative points in metres: in their own plane if true, or an equal-area one."""
+    """The shapes' representative points in metres: in their own plane, or else an equal-area one."""
     (x, y), crs = anchor_xy(shapes), crs_of(shapes)
     if own_plane(x, y, crs):
         return x * unit(crs), y * unit(crs)

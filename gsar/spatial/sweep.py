@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gsar.base.arrays import Array, Ragged
+from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.base.limits import limits
 from gsar.base.runtime import in_parallel, inline, kernel
 from gsar.spatial.pairs import Pairs, check_size
@@ -39,27 +39,29 @@ def sweep(
     """
     totals = [0] * len(trees)
 
-    def attempt(position: int) -> Pairs | None:
+    def attempt(position: int) -> Found:
         tree = trees[position]
         room = totals[position] or _USUAL_MATCHES * len(tree.x)
         size = room + spare + 1
-        lists = np.zeros(len(tree.x), np.int32), np.empty(size, np.int32), np.empty(size * measured)
+        lists = np.empty(len(tree.x), np.int32), np.empty(size, np.int32), np.empty(size * measured)
         found = Found(*lists, room, int(min(limits.pairs, 2**62)))
-        total = totals[position] = walk(tree, found)
+        totals[position] = walk(tree, found)
         check_size(sum(totals), name)
-        if total > room:
-            return None
-        features = Ragged(np.zeros(len(tree.x) + 1, np.int64), np.empty(total, np.int32))
-        distances = np.empty(total * measured)
-        _unsort(tree.order, found, features, distances)
-        return Pairs(features, distances if measured else None)
+        return found
 
-    title = f"Joining {name}"
-    parts = in_parallel(attempt, range(len(trees)), title)
-    crowded = [position for position, part in enumerate(parts) if part is None]
-    for position, part in zip(crowded, in_parallel(attempt, crowded, title), strict=True):
-        parts[position] = part
-    return Pairs.joined([part for part in parts if part is not None] or [Pairs.none(0, measured)])
+    every, title = range(len(trees)), f"Joining {name}"
+    attempts = in_parallel(attempt, every, title)
+    points, matches = starts_of(np.array([len(tree.x) for tree in trees], int)), starts_of(np.array(totals, int))
+    starts, features = np.empty(points[-1] + 1, np.int64), np.empty(matches[-1], np.int32)
+    starts[0], distances = 0, np.empty(matches[-1] * measured)
+
+    def finish(position: int) -> None:
+        found = attempts[position] if totals[position] <= attempts[position].room else attempt(position)
+        ends = starts[points[position] + 1 : points[position + 1] + 1]
+        _unsort(trees[position].order, found, matches[position], ends, features, distances)
+
+    in_parallel(finish, every, title)
+    return Pairs(Ragged(starts, features), distances if measured else None)
 
 
 def lanes(rows: int) -> Array:
@@ -83,18 +85,19 @@ def emit(
 
 
 @kernel
-def _unsort(order: Array, found: Found, out: Ragged, out_distances: Array) -> None:
+def _unsort(order: Array, found: Found, begin: int, ends: Array, out: Array, out_distances: Array) -> None:
+    """Copy the matches to `out` from `begin` on, in the points' first order, and say where each list ends."""
     sizes, features, distances, _, _ = found
-    starts, out_features = out
     for point in range(len(order)):
-        starts[order[point] + 1] = sizes[point]
+        ends[np.uint32(order[point])] = sizes[point]
     for point in range(len(order)):
-        starts[point + 1] += starts[point]
+        begin += ends[point]
+        ends[point] = begin
     source = 0
     for point in range(len(order)):
-        target, end = starts[order[point]], source + sizes[point]
+        shift, end = ends[np.uint32(order[point])] - sizes[point] - source, source + sizes[point]
         while source < end:
-            out_features[target] = features[source]
+            out[np.uint64(source + shift)] = features[np.uint64(source)]
             if len(distances):
-                out_distances[target] = distances[source]
-            source, target = source + 1, target + 1
+                out_distances[source + shift] = distances[source]
+            source += 1

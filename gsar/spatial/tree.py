@@ -11,7 +11,6 @@ from gsar.spatial.outlines import box_of
 _POSITION_BITS = 19  # a sort key is 22 bits each of x and y, interleaved, and then the point's position
 _CELLS = 1 << 22
 _MOST_POINTS, _FEWEST_POINTS = 1 << _POSITION_BITS, 20_000
-_LEAF_SIZE = 64
 FIRST, LAST, DEPTH, AFTER, PARENT = range(5)
 
 
@@ -60,7 +59,8 @@ def _tree(x: Array, y: Array) -> Tree:
     _fill_keys(x, y, west, south, (_CELLS - 1) / max(east - west, north - south, 1e-12), keys)
     keys.sort()
     nodes, pending = np.empty((2 * len(x), 5), np.int32), np.empty((128, 3), np.int64)
-    nodes = nodes[: _split(keys, _LEAF_SIZE, nodes, pending)].copy()
+    leaf_size = min(4 + len(x) // 1000, 64)  # with few points, the many edges for each are the greater cost
+    nodes = nodes[: _split(keys, leaf_size, nodes, pending)].copy()
     keys &= _MOST_POINTS - 1
     tree = Tree(keys.astype(np.int32), x, y, x, nodes, nodes)
     return tree.at(x.take(keys, mode="clip"), y.take(keys, mode="clip"), np.zeros(len(x)))
