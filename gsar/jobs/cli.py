@@ -1,7 +1,9 @@
 """The `gsar` command. It imports the rest of the package only once it has work to do."""
 
 import argparse
+import atexit
 import dataclasses
+import gc
 import io
 import os
 import re
@@ -43,6 +45,7 @@ _BASKET_OPTIONS: list[tuple[str, str, type, str]] = [
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status."""
     options = _parser().parse_args(arguments)
+    atexit.register(gc.freeze)  # spares the exit a sweep over all that Numba and pandas have loaded
     if isinstance(sys.stdout, io.TextIOWrapper):  # TOML is UTF-8, whatever the terminal uses
         sys.stdout.reconfigure(encoding="utf-8" if options.command == "convert" else None, errors="replace")
     try:

@@ -87,7 +87,7 @@ def _toml(text: str) -> Settings:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        advice = "Text goes in straight quotes, and numbers take a decimal point."
+        advice = "It needs straight quotes around text, decimal points, and plain spaces."
         if "\\" in text:
             advice += " A path with backslashes goes in single quotes."
         raise GsarError(f"This is not valid TOML. {error}. {advice}") from error
@@ -139,6 +139,6 @@ def _syntax_jobs(file: Path, mapspec_file: Path | None) -> list[Job]:
                 stem = f"{file.stem}_{len(documents) + 1}" if several else file.stem
                 documents.append(checked(association_job(command, mapspec, stem), file.parent))
         if not documents:
-            raise GsarError(f"There is no {RULES} command. Does the command before it lack its full stop?")
+            raise GsarError(f"There is no {RULES} command, so there is nothing to run.")
     first, *rest = [Job(settings, Path(), tuple(files)) for settings in documents]
     return [replace(first, notes=tuple(notes)), *rest]

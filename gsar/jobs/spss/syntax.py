@@ -184,6 +184,11 @@ def _split(text: str) -> Iterator[tuple[int, str]]:
                 continue
             start, block = number, bool(_BLOCK.match(code))
             ours = code.upper().split()[0] == "SPATIAL"
+        elif not block and _OURS.match(code):
+            raise at_line(
+                number,
+                f"The command or comment on line {start} runs on into this one. End it with a full stop.",
+            )
         held.append(code)
         if _BLOCK_END.search(code) if block else code.endswith(".") or not (ours or line.strip()):
             yield start, "\n".join(held)
