@@ -154,7 +154,7 @@ def induce(trie: Trie, thresholds: Thresholds, stretch: tuple[int, int]) -> Iter
         raise too_big("Lower max_predictions or max_conditions.")
     splits, levels, depth = np.zeros(sum(ways), _SPLIT), np.zeros(largest + 2, _LEVEL), 1
     levels[1] = 1 + stretch[0], 1 + stretch[1], 1
-    out = np.empty((3, (1 << 17) + 2 * ways[-1]), np.int32)
+    out = np.empty((3, min(1 << 17, 4 * len(nodes)) + 2 * ways[-1]), np.int32)
     while depth:
         depth, written, *sizes = _walk(nodes, trie.space.cost, test, levels, depth, splits, out)
         found = out[:, :written].copy()

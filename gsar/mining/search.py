@@ -34,6 +34,10 @@ ALGORITHMS = ("auto", "apriori", "eclat", "fpgrowth")
 FEWER_RULES = "Raise min_count or min_support, lower max_conditions, or name the predictions."
 FEWER_SETS = "Raise min_count or min_support, lower max_size, or ask for closed or maximal sets."
 _FIRST_CAPACITY = 1 << 19
+_SMALL = 30_000
+_Part = tuple[
+    Array, Array, Array
+]  # of the trie: its ranks, where each one's nodes end, and the nodes as bytes
 _BYTES_PER_SET = 2 * NODE.itemsize  # once in a thread's part, and once in the joined trie
 
 
@@ -68,12 +72,6 @@ def stoppable(work: Callable[[T], R], tasks: Iterable[T], title: str | None, hal
             lambda: pool.submit(in_parallel, partial(halting, work), tasks, title).result()
         )
     return results
-
-
-def _dealt(width: int, size: int) -> list[Array]:
-    """The ranks dealt into hands of like difficulty, highest first, for rows that hold `size` items."""
-    hands = min(width, threads() * min(16, 1 + size // 20_000))
-    return [np.arange(width - 1 - hand, -1, -hands) for hand in range(hands)]
 
 
 class _Search:
@@ -118,8 +116,7 @@ class _Search:
             return breadth_first(self.space, work, self.tree, self.ranks, roots, ends)
         return depth_first(self.space, work, self.tree, self.ranks, HANDOVER[self.algorithm], roots, ends)
 
-    def families(self, roots: Array) -> list[tuple[Array, Array, Array]]:
-        """Parts of the trie: their ranks, where each rank's nodes end, and the nodes as bytes."""
+    def _families(self, roots: Array) -> list[_Part]:
         try:
             capacity, work = self.idle.get_nowait()
         except Empty:
@@ -144,6 +141,20 @@ class _Search:
         self.idle.put((capacity, work))
         return parts
 
+    def run(self, size: int) -> list[_Part]:
+        """Search rows that hold `size` items. A search that fits a small workspace is not worth threads."""
+        roots = np.arange(len(self.ranks))[::-1].copy()
+        if size < _SMALL <= min(self.most, _FIRST_CAPACITY):
+            _, work = self._equip(dict.fromkeys(self._first_capacity(), _SMALL))
+            ends = np.zeros(len(roots), np.int64)
+            if self._count(work, roots, ends) >= 0:
+                return [(roots, ends, work.nodes[: ends[-1]].view(np.uint8))]
+        count = min(len(roots), threads() * min(16, 2 + size // _SMALL))
+        hands = [roots[hand::count].copy() for hand in range(count)]  # dealt, so as to be of like difficulty
+        return [
+            part for hand in stoppable(self._families, hands, "Counting itemsets", self.halt) for part in hand
+        ]
+
 
 def frequent_sets(rows: Rows, space: Space, algorithm: str, advice: str, *, listed: bool = False) -> Trie:
     """Every frequent set of the space. If they are to be `listed`, `limits.rules` bounds their number."""
@@ -153,13 +164,9 @@ def frequent_sets(rows: Rows, space: Space, algorithm: str, advice: str, *, list
     singles, parts = top[1:], []
     singles["count"], singles["item"] = space.counts, np.arange(width)
     if width > 1 and space.room & 127 > 1:
-        search = _Search(rows, space, algorithm, advice, listed)
-        hands = stoppable(
-            search.families, _dealt(width, len(rows.items.values)), "Counting itemsets", search.halt
-        )
-        del search
+        found = _Search(rows, space, algorithm, advice, listed).run(len(rows.items.values))
         offset = len(top)
-        for roots, ends, part in (each for hand in hands for each in hand):
+        for roots, ends, part in found:
             begins = np.append(0, ends[:-1])
             sizes[roots] = ends - begins
             singles["children"][roots] = part.view(NODE)["children"][begins]

@@ -98,7 +98,7 @@ def gather(
                 held.append(batch)
         return held
 
-    parts = stoppable(work, range(len(tasks)), "Finding rules", halt)
+    parts = [work(0)] if len(tasks) == 1 else stoppable(work, range(len(tasks)), "Finding rules", halt)
     if best:
         best.offer(0, empty)
         return best.settle()
