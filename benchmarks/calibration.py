@@ -1,6 +1,6 @@
 """False alarms and power of `rules.test()` on synthetic cities, beside Fisher's test.
 
-Run as `python -m benchmarks.calibration [runs] [part of a scenario's name]`. Both tests get the same
+Run as `python -m benchmarks.calibration [runs] [scenario]`. Both tests get the same
 correction. A null run is a false alarm if any rule is significant. A planted run is a success if the
 planted rule is.
 """
@@ -167,7 +167,7 @@ def rates(scenario, runs, planted):
 def main(runs=200, only=""):
     print(f"{runs} runs each: false alarms (gsar, Fisher), then power (gsar, Fisher)")
     for scenario in SCENARIOS:
-        if only in scenario.name:
+        if only in ("", scenario.name):
             found = [*rates(scenario, runs, False), *rates(scenario, runs, True)]
             print(f"{scenario.name:<34}" + "".join(f"{rate:8.1%}" for rate in found), flush=True)
 

@@ -17,6 +17,7 @@ from gsar.spatial import Features, Places, within
 
 ADDRESS_LIKENESS = 0.2  # so that one address, however busy, counts for under five events
 _FEWEST_DATES = 30
+_FEW_POLYGONS = 50
 
 
 class Design(NamedTuple):
@@ -56,7 +57,7 @@ def default_designs(data: Transactions, events: Events, layout: Layout, sets: Ar
         if layer.relation == "within" and described.any():
             polygons = _polygons(events, layer)
             inside = polygons >= 0
-            if _effective(polygons[inside], weights[inside]) < 2 * BLOCKS:
+            if _effective(polygons[inside], weights[inside]) < _FEW_POLYGONS:
                 labels = np.where(inside, polygons + BLOCKS, layout.blocks)
                 yield Design("", f"polygons of {layer.name!r}", described, labels)
 

@@ -8,7 +8,7 @@ from gsar.base.arrays import Array
 from gsar.base.shapes import Shapes
 from gsar.spatial import anchor, to_metres
 
-BLOCKS = 24
+BLOCKS = 32
 _STRIPS = 128
 _SAMPLE = 20_000
 
