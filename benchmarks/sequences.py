@@ -25,18 +25,19 @@ def synthetic(histories, length, width):
 
 
 def compare(title, lists, min_count, target=None):
-    from rusket.miners.prefixspan import prefixspan
+    from rusket import PrefixSpan
 
     def theirs(frame):
         return dict(
             zip((" -> ".join(map(str, each)) for each in frame["sequence"]), frame["support"], strict=True)
         )
 
+    found = len(gsar.sequences(lists, min_count=min_count))
     race(
-        f"{title}, count {min_count}: lists to a table of {len(gsar.sequences(lists, min_count=min_count)):,}",
+        f"{title}, count {min_count}: lists to a table of {found:,} sequences",
         {
             "gsar": lambda: gsar.sequences(lists, min_count=min_count).to_frame(),
-            "rusket": lambda: prefixspan(lists, min_count),
+            "rusket": lambda: PrefixSpan(lists, min_count).mine(),
         },
         answer={
             "gsar": lambda frame: dict(zip(frame["sequence"], frame["count"], strict=True)),
@@ -49,7 +50,7 @@ def compare(title, lists, min_count, target=None):
 def main():
     if os.environ.get("GSAR_DATA"):
         clicks = bms1()
-        for min_count in (60, 40, 36):
+        for min_count in (60, 40, 38):
             compare("BMS1", clicks, min_count, 2)
     compare("Synthetic, 1,000 histories of 10", synthetic(1_000, 10, 100), 5)
     compare("Synthetic, 100,000 histories of 20", synthetic(100_000, 20, 1_000), 200)

@@ -1,6 +1,6 @@
 """Files and frames, as people bring them, to checked tables, shapes and times."""
 
-from gsar.reading.baskets import read_baskets
+from gsar.reading.baskets import TableError, read_baskets
 from gsar.reading.sources import read, read_all
 from gsar.reading.table import Table, stack_frames
 from gsar.reading.text import read_text
@@ -12,6 +12,7 @@ __all__ = [
     "TIME",
     "YEAR",
     "Table",
+    "TableError",
     "Times",
     "looks_like_times",
     "parse_times",

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,38 +11,95 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gsar.base.arrays import Ragged, starts_of
-from gsar.base.errors import GsarError
+from gsar.base.arrays import Array, Ragged, starts_of
+from gsar.base.errors import GsarError, warn
 from gsar.reading.archives import Scratch, local_path, starts_with
+from gsar.reading.cells import is_number
 from gsar.reading.delimited import SEPARATORS, split_rows, unclosed_quote, unwrap
 from gsar.reading.formats import SHEETS, files_under
 from gsar.reading.sheets import sheet_names, sheet_rows
 from gsar.reading.text import read_text
 
 _SAMPLE = 200_000  # characters
+_FEWEST = 8  # with fewer lines, a word that occurs once says nothing
+_COMMENT = re.compile("#( |$)|@(ITEM=|CONVERTED)")
+_NUMBERED = re.compile("(item|product|article|col|column|v|x)[ _.]?[0-9]+", re.IGNORECASE)
+
+
+class TableError(GsarError):
+    """The file has named columns, so `read` is the way to open it."""
 
 
 def read_baskets(
     path: Any, *, separator: str | None = None, encoding: str | None = None
 ) -> tuple[Ragged, list[str]]:
-    """Each basket as positions in a list of distinct names. A line with no item is no basket."""
+    """Each basket as positions in a list of distinct names. A line with no item is no basket.
+
+    Without `separator`, a heading is passed over and a table with named columns is a `TableError`.
+    """
     lists = _split(local_path(path), separator, encoding)
     written = lists.flatten().dictionary_encode()
     trimmed = pc.utf8_trim_whitespace(written.dictionary)
     names = pc.if_else(pc.equal(trimmed, ""), None, trimmed).dictionary_encode()
     codes = np.asarray(names.indices.fill_null(-1))[np.asarray(written.indices)]
     baskets = Ragged(np.asarray(lists.offsets, np.int64), codes).keep(codes >= 0)
-    sizes = baskets.sizes()
-    if not sizes.any():
+    if not len(baskets.values):
         raise GsarError(f"{Path(path).name} is empty. It needs a line for each basket, listing its items.")
-    return Ragged(starts_of(sizes[sizes > 0]), baskets.values), names.dictionary.to_pylist()
+    known = names.dictionary.to_pylist()
+    if separator is None:
+        baskets, known = _without_heading(baskets, known, Path(path).name)
+    sizes = baskets.sizes()
+    return Ragged(starts_of(sizes[sizes > 0]), baskets.values), known
+
+
+def _without_heading(lines: Ragged, names: list[str], file: str) -> tuple[Ragged, list[str]]:
+    """The lines below any comments, title or `Item 1, Item 2` header, and the names that are left."""
+    sizes, uses = lines.sizes(), np.bincount(lines.values)
+    filled = np.flatnonzero(sizes)
+    if len(filled) < _FEWEST:
+        return lines, names
+    # A heading's words occur nowhere else.
+    leading = list(takewhile(lambda at: (uses[lines.at(at)] == 1).all(), filled[: _FEWEST - 1]))
+    gaps = np.flatnonzero(np.diff(filled) > 1)
+    skipped = int(gaps[0]) + 1 if len(gaps) == 1 and gaps[0] < len(leading) else 0
+    while skipped < len(filled) - 1 and _COMMENT.match(names[lines.at(filled[skipped])[0]]):
+        skipped += 1
+    if skipped < len(leading):
+        header, below = [names[code] for code in lines.at(filled[skipped])], sizes[filled[skipped + 1 :]]
+        numbered = sum(bool(_NUMBERED.fullmatch(cell)) for cell in header)
+        if numbered == len(header) >= below.max() and numbered > 1:
+            skipped += 1
+        elif len(header) > 1 and _is_header(header, below, numbered, uses):
+            raise TableError(
+                f"{file} looks like a table with the columns {header[:6]}, not a list of baskets. For a long "
+                "table, pass basket= and item=. If each line is a basket, pass separator=."
+            )
+    if not skipped:
+        return lines, names
+    first = " ".join(names[code] for code in lines.at(filled[0]))[:60]
+    warn(
+        f"The first {skipped} of the lines of {file} ({first!r}) are a heading, and are not taken as baskets."
+    )
+    body = lines.take(filled[skipped:])
+    kept = np.bincount(body.values, minlength=len(names)) > 0
+    codes = np.cumsum(kept, dtype=np.int32) - np.int32(1)
+    return Ragged(body.starts, codes[body.values]), list(compress(names, kept))
+
+
+def _is_header(line: list[str], below: Array, numbered: int, uses: Array) -> bool:
+    """Whether a first line, whose words occur nowhere else, names columns: even rows, or only flags."""
+    even = (
+        np.mean(below == len(line)) >= 0.8 and below.max() <= len(line) + 1 and not any(map(is_number, line))
+    )
+    return bool((even and uses.max() > 2) or len(uses) - len(line) <= 2 or numbered > 1)
 
 
 def _split(path: Path, separator: str | None, encoding: str | None) -> Any:
     """An Arrow array with the cells of each line."""
     kind = pa.large_list(pa.large_string())
     if path.suffix.lower() in SHEETS:
-        return pa.array(sheet_rows(path, _only(sheet_names(path), path)), kind)
+        sheets = [name for name, notes in sheet_names(path).items() if not notes]
+        return pa.array(sheet_rows(path, _only(sheets, path)), kind)
     if starts_with(path, b"PK\3\4"):
         with Scratch() as scratch:
             folder = scratch.unpack(path, 0)

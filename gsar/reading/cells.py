@@ -25,6 +25,8 @@ _RESPELLINGS = [
     (r"^\((.+)\)$|^(.+)-$", r"-\1\2"),  # negatives, as accountants write them
     (r"^(-?)[$€£¥] ?| ?[$€£¥%°]$", r"\1"),
 ]
+# Neither an exponent nor a hemisphere is a unit: to drop it would change the number.
+_UNIT = re.compile(r"-?[0-9.,]+((?! ?[NSEWO]$)(?! ?[eE][0-9]) ?[^\W\d_]{1,6}(/[a-z]+)?[23]?)")
 _CODE = r"^0[0-9]|^[0-9]{16,}$"  # a leading zero, or more digits than a float holds
 _SAMPLE = 200
 
@@ -122,7 +124,7 @@ def _respelt(cells: Any) -> Any:
     for pattern, replacement in _RESPELLINGS:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     # Measures that all name one unit. Whole numbers before a word may be names: "21 Club".
-    unit = re.fullmatch(r"-?[0-9.,]+( ?[^\W\d]\S{0,5})", cells.drop_null()[0].as_py())
+    unit = _UNIT.fullmatch(cells.drop_null()[0].as_py())
     if unit and not pc.ends_with(cells, unit[1]).false_count and _any(cells, "^-?[0-9]+[.,][0-9]"):
         return pc.utf8_slice_codeunits(cells, 0, -len(unit[1]))
     return cells

@@ -42,7 +42,8 @@ _ZIP, _OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 class Layer(NamedTuple):
     route: tuple[str, ...]  # from the path that was given, through folders and files, to the layer
     read: Callable[[Request], Contents]
-    minor: bool = False  # a table with no shapes, such as a GeoPackage's styles
+    shapeless: bool = False  # passed over, unless it is named, where shapes are needed
+    notes: bool = False  # passed over unless it is named
 
     def spellings(self) -> list[str]:
         """The names that pick it, shortest first."""
@@ -74,7 +75,8 @@ def layers_in(path: Path, scratch: Scratch, encoding: str | None, depth: int = 0
     if suffix in _SAV:
         return [Layer((), partial(read_sav, path))]
     if starts_with(path, (_ZIP, _OLD_EXCEL)) and suffix not in _FOREIGN:
-        return [Layer((name,), partial(read_sheet, path, name)) for name in sheet_names(path)]
+        sheets = sheet_names(path)
+        return [Layer((name,), partial(read_sheet, path, name), notes=sheets[name]) for name in sheets]
     if suffix in _SIDECARS:
         raise GsarError(f"{path.name} is one part of a shapefile. Pass {path.stem}.shp.")
     if suffix in _FOREIGN or starts_with(path, (b"<?xml", b"<!DOCTYPE", b"<!doctype", b"<html")):
@@ -102,7 +104,7 @@ def _layers_under(folder: Path, scratch: Scratch, encoding: str | None, depth: i
             if type(error) is not GsarError or len(data) == 1:
                 raise
             # A faulty file stops nobody who wants its neighbour.
-            found = [Layer((), partial(_refuse, error), minor=file.suffix.lower() == ".json")]
+            found = [Layer((), partial(_refuse, error), notes=file.suffix.lower() == ".json")]
         inner = len(found) > 1
         layers += [each._replace(route=route + each.route if inner else route) for each in found]
     return layers
@@ -128,7 +130,7 @@ def choose(layers: list[Layer], wanted: str | None, path: Path, needs_shapes: bo
         raise GsarError(f"{path.name} holds no data that gsar reads, such as a shapefile or a CSV file.")
     layers = [each if each.route else each._replace(route=(path.name,)) for each in layers]
     if wanted is None or wanted == "*":
-        found = [each for each in layers if not (each.minor and needs_shapes)] or layers
+        found = [each for each in layers if not (each.notes or (each.shapeless and needs_shapes))] or layers
     else:
         found = [each for each in layers if fold(wanted) in map(fold, each.spellings())]
         found = [each for each in found if wanted in each.spellings()] or found

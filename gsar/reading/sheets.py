@@ -14,8 +14,8 @@ from gsar.reading.rows import from_rows
 from gsar.reading.table import Contents, Request
 
 
-def sheet_names(path: Path) -> list[str]:
-    """The visible sheets that hold anything."""
+def sheet_names(path: Path) -> dict[str, bool]:
+    """The visible sheets that hold anything, and whether each is mere notes: one column, beside tables."""
     calamine = optional("python_calamine", "excel", f"Reading {path.name}")
     with reporting(path.name, calamine.CalamineError, zipfile.BadZipFile):
         if zipfile.is_zipfile(path):
@@ -25,10 +25,10 @@ def sheet_names(path: Path) -> list[str]:
             visible = calamine.SheetVisibleEnum.Visible
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
             if len(names) == 1:
-                return names
-            return [
-                name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height
-            ] or names[:1]
+                return {names[0]: False}
+            widths = {name: book.get_sheet_by_name(name, load_merged_cells=False).width for name in names}
+    widest = max(widths.values(), default=0)
+    return {name: width == 1 < widest for name, width in widths.items() if width}
 
 
 def read_sheet(path: Path, sheet: str, request: Request) -> Contents:

@@ -91,8 +91,8 @@ def sequence_rules(found: Found, min_confidence: Fraction, min_lift: Fraction) -
     data = _events(found, catalog, first, len(conditions)) if per_event else CountedHistories(found, catalog)
     base = data.counts[right] if per_event else counts[last]
 
-    left, right = (side.astype(np.int32)[:, None] for side in (left, right))
-    arrays = RuleArrays(left, right, counts[whole], counts[before], base)
+    sides = np.array([left, right], np.int32)[:, :, None]
+    arrays = RuleArrays(sides[0], sides[1], counts[whole], counts[before], base)
     passes = compare([counts[whole]], [counts[before]], min_confidence) >= 0
     passes &= compare([counts[whole], found.total], [counts[before], base], min_lift) >= 0
     arrays = arrays.take(np.flatnonzero(passes))

@@ -3,8 +3,8 @@ import gzip
 import pandas as pd
 import pytest
 
-from gsar.base.errors import GsarError
-from gsar.reading import read_baskets
+from gsar.base.errors import GsarError, GsarWarning
+from gsar.reading import TableError, read_baskets
 
 BASKETS = [["whole milk", "café"], ["rye"], ["café", "rye", "whole milk"]]
 CLEAN = "whole milk,café\nrye\ncafé,rye,whole milk\n"
@@ -42,6 +42,23 @@ def test_separators(tmp_path):
     assert lists(tmp_path / "a.csv", "whole milk\nrye bread\n") == [["whole milk"], ["rye bread"]]
     assert lists(tmp_path / "a.csv", '"salt, sea";rye\n') == [["salt, sea", "rye"]]
     assert lists(tmp_path / "a.txt", "a,b/c\n", separator="/") == [["a,b", "c"]]
+
+
+@pytest.mark.parametrize("heading", ["Till report,,\n,,\n", "# Exported today\n", "Item 1,Item 2,Item 3\n"])
+def test_a_heading_is_no_basket(tmp_path, heading):
+    with pytest.warns(GsarWarning, match="heading"):
+        assert lists(tmp_path / "a.csv", heading + CLEAN * 3) == BASKETS * 3
+    assert len(lists(tmp_path / "a.csv", separator=",")) == 10
+
+
+def test_a_first_basket_of_rare_items_is_kept(tmp_path):
+    assert lists(tmp_path / "a.csv", "figs,saffron\n" + CLEAN * 3) == [["figs", "saffron"], *BASKETS * 3]
+
+
+@pytest.mark.parametrize("content", ["order,product\n" + "1,rye\n2,tea\n" * 5, "rye,tea\n" + "1,\n1,1\n" * 5])
+def test_a_table_is_not_taken_for_baskets(tmp_path, content):
+    with pytest.raises(TableError, match="basket= and item="):
+        lists(tmp_path / "a.csv", content)
 
 
 def test_excel(tmp_path):

@@ -94,6 +94,8 @@ def test_as_the_clean_file(opened, form):
         (["1", "2", "3A"], ["1", "2", "3A"]),
         (["12345678901234567890", "1"], ["12345678901234567890", "1"]),
         (["1.5 kg", "2 kg"], [1.5, 2]),
+        (["-1.5E+02", "2.25E+02"], [-150, 225]),
+        (["1.5e2", "2.25e2"], [150, 225]),
         (["1st", "21st"], ["1st", "21st"]),
         ([*["1.5"] * 300, "7"], [*[1.5] * 300, 7]),
         ([*["12"] * 300, "012"], [*["12"] * 300, "012"]),
@@ -151,6 +153,7 @@ def test_headers(opened, content, names, length):
         (written() + "1,2,Drugs, sale,3,4\n", "Line 5 .* 6 values"),
         ('a,b\n1,"open\n2,x\n', "quote that opens on line 2"),
         (written().replace("47.67", "near 47"), "'Y'.*'near 47'"),
+        ("lon,lat\n117.4 W,47.6 N\n", "'117.4 W'"),
         (written().encode("utf-16-le"), "utf-16-le"),
         (b"\x81\x8d\x8f,\x90", "Name its encoding"),
     ],
@@ -218,6 +221,11 @@ def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
     book["A"].merge_cells("A3:A4")
     book.save(path)
     assert read(path).frame["kind"].notna().tolist() == [True, True, False]
+
+
+def test_a_sheet_of_notes_is_passed_over(tmp_path):
+    path = save_book(tmp_path / "a.xlsx", Notes=[["Exported today"]], Data=[["a", "b"], [1, 2]])
+    assert (read(path).columns, read(path, layer="notes").columns) == (["a", "b"], ["Exported today"])
 
 
 def test_sheets_are_layers(tmp_path):
