@@ -3,7 +3,7 @@
 from gsar.spatial.cells import grid
 from gsar.spatial.crs import to_lonlat
 from gsar.spatial.local import band, to_metres
-from gsar.spatial.neighbours import measure, nearest
+from gsar.spatial.neighbours import nearest
 from gsar.spatial.outlines import anchor
 from gsar.spatial.pairs import Pairs, keep_nearest
 from gsar.spatial.placing import apart_error, located, settle_crs, stack
@@ -27,7 +27,6 @@ __all__ = [
     "grid",
     "keep_nearest",
     "located",
-    "measure",
     "nearest",
     "parse_distance",
     "related",

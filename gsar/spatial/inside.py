@@ -24,7 +24,9 @@ from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, PARENT, Tree, greater, 
 
 Rule = Literal["within", "intersects", "contains", "touches"]
 Edge = tuple[float, float, float, float]  # x and y of one end, and of the other
-View = tuple[float, float, float, float, float, float]  # a box's centre, half sizes, east side, and its parent's
+View = tuple[
+    float, float, float, float, float, float
+]  # a box's centre, half sizes, east side, and its parent's
 _CHECKED_EDGES = 200
 _CHAIN = 8  # edges
 _ODD, _UNCLEAR = 1, 2
@@ -187,7 +189,9 @@ def _edge(x: Array, y: Array, head: int, tail: int) -> Edge:
 
 
 @inline
-def _narrow(rings: Rings, view: View, leaf: bool, stack: Array, position: int, begin: int) -> tuple[int, bool]:
+def _narrow(
+    rings: Rings, view: View, leaf: bool, stack: Array, position: int, begin: int
+) -> tuple[int, bool]:
     """Write from `begin` a node's list, made from its parent's, which is from `position` to there.
 
     Gives the end of the list, and whether it has more than flags. That of a leaf has no chains.
@@ -219,7 +223,9 @@ def _narrow(rings: Rings, view: View, leaf: bool, stack: Array, position: int, b
             for vertex in range(head, tail):
                 edge = _edge(vx, vy, vertex, vertex + 1)
                 meets = _meets(edge, x, y, wide, high)
-                odd ^= _corner(edge, parent_east, y) ^ (_corner(edge, east, y) if meets else _crosses(edge, x, y))
+                odd ^= _corner(edge, parent_east, y) ^ (
+                    _corner(edge, east, y) if meets else _crosses(edge, x, y)
+                )
                 stack[end], end, crossed = edges + vertex, end + meets, crossed | meets
         stack[end] = flags + polygon
         end += odd

@@ -51,34 +51,45 @@ def ball(boxes: Array, node: int) -> tuple[float, float, float, float]:
     return x + dx, y + dy, z + dz, math.sqrt(dx * dx + dy * dy + dz * dz) + _ROUNDING
 
 
+@inline
+def measure_list(
+    table: Array, stack: Array, first: int, last: int, x: float, y: float, z: float, gaps: Array
+) -> None:
+    """The squared gap to each segment of a list. In a loop of their own, these overlap in time."""
+    for step in range(last - first):
+        gaps[step] = squared_gap(segment_at(table, stack[np.uint64(first + step)]), x, y, z)
+
+
 def in_reach(trees: list[Tree], segments: Segments, reach: float, name: str) -> Pairs:
     """For each point, the first feature of each group that is nearer than `reach`."""
     size, groups = len(segments.table), int(np.count_nonzero(np.diff(segments.groups))) + 1
 
     def walk(tree: Tree, found: Found) -> int:
-        return _list(tree, segments, reach, *tree.stack(size, size), lanes(groups), found)
+        return _list(tree, segments, reach, (*tree.stack(size, size), np.empty(size), lanes(groups)), found)
 
     return sweep(trees, walk, name, groups)
 
 
 @kernel
 def _list(
-    tree: Tree, segments: Segments, reach: float, stack: Array, ends: Array, picks: Array, found: Found
+    tree: Tree, segments: Segments, reach: float, scratch: tuple[Array, Array, Array, Array], found: Found
 ) -> int:
     _, xs, ys, zs, nodes, boxes = tree
     table, features, groups = segments
+    stack, ends, gaps, picks = scratch
     sizes, out, _, room, most = found
     node = total = 0
     while node < len(nodes) and total <= most:
         depth = nodes[node, DEPTH]
         x, y, z, radius = ball(boxes, node)
         some, every = reach + radius, greater(reach - radius, 0.0)
-        begin = end = ends[depth + 1]
+        start, begin, end = ends[depth], ends[depth + 1], ends[depth + 1]
         settled = -1  # a group that reaches every point of the node has no need of its later segments
-        for position in range(ends[depth], begin):
-            segment = stack[position]
-            gap, group = squared_gap(segment_at(table, segment), x, y, z), groups[segment]
-            stack[end] = segment
+        measure_list(table, stack, start, begin, x, y, z, gaps)
+        for step in range(begin - start):
+            segment = stack[np.uint64(start + step)]
+            gap, group = gaps[step], groups[segment]
+            stack[np.uint64(end)] = segment
             end += (gap < some * some) & (group != settled)
             settled = group if gap < every * every else settled
         ends[depth + 2] = end
@@ -94,9 +105,8 @@ def _list(
                 row, group = row + fresh, groups[segment]
                 piece, feature = segment_at(table, segment), features[segment]
                 for lane in range(np.uint64(width)):
-                    close = (
-                        squared_gap(piece, xs[base + lane], ys[base + lane], zs[base + lane]) < reach * reach
-                    )
+                    point = base + lane
+                    close = squared_gap(piece, xs[point], ys[point], zs[point]) < reach * reach
                     held = NOTHING if fresh else picks[row, lane]
                     picks[row, lane] = feature if close & (held == NOTHING) else held
             total = emit(picks, row + 1, first, width, sizes, out, room, total)
@@ -124,7 +134,7 @@ def tally(
         weights = point_weights[own][tree.order]
         stack, ends = tree.stack(size, size)
         sums = tuple(np.zeros(length, np.int64) for length in (len(weights), len(feature_weights), len(ends)))
-        scratch = stack, ends, np.empty(LANES, np.int64)
+        scratch = stack, ends, np.empty(size), np.empty(LANES, np.int64)
         _tally(tree, segments, reach, (weights, starts_of(weights), feature_weights), scratch, sums)
         by_point[own][tree.order] = sums[0]
         return sums[1]
@@ -139,31 +149,32 @@ def _tally(
     segments: Segments,
     reach: float,
     weights: tuple[Array, Array, Array],
-    scratch: tuple[Array, Array, Array],
+    scratch: tuple[Array, Array, Array, Array],
     sums: tuple[Array, ...],
 ) -> None:
     """A feature that reaches every point of a node is counted there, and leaves the list."""
     _, xs, ys, zs, nodes, boxes = tree
     table, features, _ = segments
     point_weights, running, feature_weights = weights
-    stack, ends, counted = scratch
+    stack, ends, gaps, counted = scratch
     by_point, by_feature, by_depth = sums
     node = 0
     while node < len(nodes):
         depth, first, last = nodes[node, DEPTH], nodes[node, FIRST], nodes[node, LAST]
         x, y, z, radius = ball(boxes, node)
         some, every = reach + radius, greater(reach - radius, 0.0)
-        begin = end = ends[depth + 1]
+        start, begin, end = ends[depth], ends[depth + 1], ends[depth + 1]
         settled, shared = -1, by_depth[depth]
-        for position in range(ends[depth], begin):
-            segment = stack[position]
-            gap, feature = squared_gap(segment_at(table, segment), x, y, z), features[segment]
+        measure_list(table, stack, start, begin, x, y, z, gaps)
+        for step in range(begin - start):
+            segment = stack[np.uint64(start + step)]
+            gap, feature = gaps[step], features[segment]
             if gap < every * every and feature != settled:
                 settled, shared = feature, shared + feature_weights[feature]
                 by_feature[feature] += running[last] - running[first]
                 while end > begin and features[stack[end - 1]] == feature:
                     end -= 1
-            stack[end] = segment
+            stack[np.uint64(end)] = segment
             end += (gap < some * some) & (feature != settled)
         ends[depth + 2], by_depth[depth + 1] = end, shared
         if end > begin and nodes[node, AFTER] > node + 1:

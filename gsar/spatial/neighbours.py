@@ -79,10 +79,6 @@ def _last_lengths(pairs: Pairs) -> Array:
     )
 
 
-def measure(places: Places, features: Features, pairs: Pairs) -> Pairs:
-    return pairs
-
-
 def _in_order(parts: list[Pairs], positions: list[Array]) -> Pairs:
     """The pairs of events that were taken apart, with each part's `positions`."""
     whole = Pairs.joined(parts)

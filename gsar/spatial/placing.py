@@ -108,7 +108,7 @@ def _check_lands(name: str, shapes: Shapes, others: Sequence[Shapes]) -> None:
     there = f" ({_extent(*placed[0], _LONLAT)})" if placed else ""
     swap = f" {_SWAP}" if any(_lands(y, x, box) for box in boxes) else ""
     raise GsarError(
-        f"{name!r} has no CRS, and as longitude and latitude its coordinates ({_extent(x, y)}) do not land on "
+        f"{name!r} has no CRS, and as longitude and latitude its coordinates ({_extent(x, y)}) miss "
         f"the other sources{there}.{swap} Pass crs=... to say which system it is in."
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from gsar.base.arrays import Array
 from gsar.base.runtime import inline, kernel
 from gsar.spatial.ground import GEOD
-from gsar.spatial.near import ball, offset, segment_at, squared_gap
+from gsar.spatial.near import ball, measure_list, offset, segment_at
 from gsar.spatial.pairs import Pairs, enter
 from gsar.spatial.sides import Segments
 from gsar.spatial.sweep import Found, sweep
@@ -77,22 +77,22 @@ def _rank(
         depth = nodes[node, DEPTH]
         x, y, z, radius = ball(boxes, node)
         swing = 0.0 if wanted.flat else 4 * radius / greater(math.sqrt(x * x + y * y) - radius, 1e-9)
-        position, begin = ends[depth], ends[depth + 1]
-        end, ranks, bound = begin, zero, np.inf
+        start, begin = ends[depth], ends[depth + 1]
+        measure_list(table, stack, start, begin, x, y, z, gaps)
+        position, end, ranks, bound = start, begin, zero, np.inf
         while position < begin:
             group, least, run = groups[stack[position]], np.inf, position
             while position < begin and groups[stack[position]] == group:
-                gap = math.sqrt(squared_gap(segment_at(table, stack[position]), x, y, z))
-                gaps[end - begin + position - run], least = gap, lesser(least, gap)
+                least = lesser(least, gaps[position - start])
                 position += 1
             limit = lesser(bound, reaches[group] + radius)
-            if least > limit:
+            if least > limit * limit:
                 continue
-            kept, possible, certain = end, not directed, True
-            for step in range(position - run):
-                segment, gap = stack[run + step], gaps[kept - begin + step]
+            least, kept, possible, certain = math.sqrt(least), end, not directed, True
+            for entry in range(run, position):
+                segment, gap = stack[entry], math.sqrt(gaps[entry - start])
                 if gap <= lesser(least + 2 * radius, limit):
-                    stack[end], gaps[end - begin] = segment, gap
+                    stack[end], gaps[end - begin] = segment, gap  # over a gap that has been read
                     end += 1
                 if directed and gap <= least + 2 * radius:
                     inside = _depth_in_sector(offset(segment_at(table, segment), x, y, z), x, y, z, sector)
@@ -115,12 +115,13 @@ def _rank(
         for point in range(nodes[node, FIRST], nodes[node, LAST]):
             x, y, z = xs[point], ys[point], zs[point]
             first = used = total if total <= room else 0
+            measure_list(table, stack, begin, end, x, y, z, gaps)
             position, worst = begin, np.inf
             while position < end:
                 nearest, least = stack[position], np.inf
                 group = groups[nearest]
                 while position < end and groups[stack[position]] == group:
-                    gap = squared_gap(segment_at(table, stack[position]), x, y, z)
+                    gap = gaps[position - begin]
                     nearest, least = stack[position] if gap < least else nearest, lesser(gap, least)
                     position += 1
                 if least >= lesser(worst, reaches[group] * reaches[group]):

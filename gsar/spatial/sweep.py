@@ -51,14 +51,19 @@ def sweep(
 
     every, title = range(len(trees)), f"Joining {name}"
     attempts = in_parallel(attempt, every, title)
-    points, matches = starts_of(np.array([len(tree.x) for tree in trees], int)), starts_of(np.array(totals, int))
+    points, matches = (
+        starts_of(np.array([len(tree.x) for tree in trees], int)),
+        starts_of(np.array(totals, int)),
+    )
     starts, features = np.empty(points[-1] + 1, np.int64), np.empty(matches[-1], np.int32)
     starts[0], distances = 0, np.empty(matches[-1] * measured)
 
     def finish(position: int) -> None:
         found = attempts[position] if totals[position] <= attempts[position].room else attempt(position)
         ends = starts[points[position] + 1 : points[position + 1] + 1]
-        _unsort(trees[position].order, found, matches[position], ends, features, distances)
+        _unsort(
+            trees[position].order, found, matches[position], ends, np.empty_like(ends), features, distances
+        )
 
     in_parallel(finish, every, title)
     return Pairs(Ragged(starts, features), distances if measured else None)
@@ -85,7 +90,9 @@ def emit(
 
 
 @kernel
-def _unsort(order: Array, found: Found, begin: int, ends: Array, out: Array, out_distances: Array) -> None:
+def _unsort(
+    order: Array, found: Found, begin: int, ends: Array, stops: Array, out: Array, out_distances: Array
+) -> None:
     """Copy the matches to `out` from `begin` on, in the points' first order, and say where each list ends."""
     sizes, features, distances, _, _ = found
     for point in range(len(order)):
@@ -93,9 +100,11 @@ def _unsort(order: Array, found: Found, begin: int, ends: Array, out: Array, out
     for point in range(len(order)):
         begin += ends[point]
         ends[point] = begin
+    for point in range(len(order)):  # in a loop of their own, these scattered reads overlap in time
+        stops[point] = ends[np.uint32(order[point])]
     source = 0
     for point in range(len(order)):
-        shift, end = ends[np.uint32(order[point])] - sizes[point] - source, source + sizes[point]
+        shift, end = stops[point] - sizes[point] - source, source + sizes[point]
         while source < end:
             out[np.uint64(source + shift)] = features[np.uint64(source)]
             if len(distances):
