@@ -67,6 +67,10 @@ def pyfim_totals(found):
     return len(found), sum(each[-1] for each in found)
 
 
+def rusket_totals(frame, baskets):
+    return len(frame), round(frame["support"].sum() * baskets)
+
+
 def pyfim_runs(lists, job, **options):
     return {
         f"pyfim {miner.__name__}": partial(miner, lists, supp=-job.min_count, report="a", **options)
@@ -103,17 +107,21 @@ def rules():
 
 
 def race_sets(job, kind):
-    """gsar and rusket start from their own encodings of the baskets, and pyfim from lists."""
+    """gsar and rusket start from their own encodings of the baskets, and pyfim from lists.
+
+    pyfim leaves out a set that every basket holds, so such sets are not compared. rusket's Eclat is not
+    run: it is slower than its FP-growth on these sets, and takes over a minute on retail.
+    """
     lists = lists_of(job)
     data, size = gsar.baskets(lists), job.max_conditions + 1 if kind == "all" else None
     peers = pyfim_runs(lists, job, target={"all": "s"}.get(kind, kind[0]), zmax=size or -1)
-    answers = {}
+    total = len(lists)
+    answers = {"gsar": lambda frame: frame_totals(frame[frame["count"] < total])}
+    answers |= dict.fromkeys(peers, lambda found: pyfim_totals([each for each in found if each[-1] < total]))
     if kind == "all":
-        table, support = rusket.from_transactions(lists), (job.min_count - 0.5) / len(lists)
-        for miner in rusket.fpgrowth, rusket.eclat:
-            name = f"rusket {miner.__name__}"
-            peers[name] = partial(miner, table, min_support=support, max_len=size)
-            answers[name] = lambda found: (len(found), round(found["support"].sum() * len(lists)))
+        table, support = rusket.from_transactions(lists), (job.min_count - 0.5) / total
+        peers["rusket fpgrowth"] = partial(rusket.fpgrowth, table, min_support=support, max_len=size)
+        answers["rusket fpgrowth"] = lambda found: rusket_totals(found[found["support"] < 1], total)
     ours = partial(gsar.itemsets, data, min_count=job.min_count, max_size=size, kind=kind)
     return lead(f"{job.name}: {kind} itemsets", ours, peers, answers)
 
@@ -169,7 +177,7 @@ def long(rows=10_000_000, min_count=200, confidence=0.30001):
         "rusket fpgrowth": lambda: to_rules(rusket.fpgrowth(rusket.from_transactions(table), support)),
         "rusket FPMiner": partial(streamed, "fpgrowth"),
     }
-    answers = dict.fromkeys(peers, lambda found: (len(found), round(found["support"].sum() * (rows // 10))))
+    answers = dict.fromkeys(peers, partial(rusket_totals, baskets=rows // 10))
     verdict("Long form", lead(f"{rows:,} synthetic long-form rows to rule table", ours, peers, answers), 2)
 
 

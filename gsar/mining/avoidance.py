@@ -6,6 +6,7 @@ prediction, one pass over its rows counts every condition at once.
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -15,12 +16,11 @@ from gsar.mining.apriori import tally
 from gsar.mining.compiled import lean, signed, sort
 from gsar.mining.constraints import Constraints, Thresholds
 from gsar.mining.exact import compare
-from gsar.mining.hypotheses import kin
-from gsar.mining.itemsets import listed_sets
-from gsar.mining.rows import collapse, holders
+from gsar.mining.hypotheses import kin, sides
+from gsar.mining.rows import collapse, holders, item_counts
 from gsar.mining.search import FEWER_RULES, within_memory
 from gsar.mining.selection import gather, merit_by
-from gsar.mining.space import LARGEST, ranks_of
+from gsar.mining.space import LARGEST, make_space, ranks_of
 from gsar.mining.trie import trimmed
 from gsar.mining.workspace import LEVEL
 
@@ -76,21 +76,12 @@ def find_avoided(
     merit = None if top is None else merit_by(by, total, lambda batch: batch[:3], avoiding=True)
     with within_memory(FEWER_RULES):
         rows = collapse(rows)
+        space = partial(make_space, item_counts(rows), constraints)
         least = max(min_count, thresholds.min_condition_count)
-        trie, nodes, conditions, given = listed_sets(
-            rows, constraints, constraints.condition, least, thresholds.max_conditions, algorithm, FEWER_RULES
-        )
+        trie, nodes, conditions, given = sides(rows, space(least, thresholds.max_conditions, 0), algorithm)
         # No prediction rarer than this reaches the expected count, even with the commonest condition.
         least = -(-min_count * total // int(given.max(initial=1)))
-        *_, predictions, predicted = listed_sets(
-            rows,
-            constraints,
-            constraints.prediction,
-            least,
-            thresholds.max_predictions,
-            algorithm,
-            FEWER_RULES,
-        )
+        *_, predictions, predicted = sides(rows, space(least, 0, thresholds.max_predictions), algorithm)
         order = np.argsort(-given, kind="stable")
         nodes, conditions, given = nodes[order], conditions[order], given[order]
         holding, relatives = holders(rows.items, rows.width), kin(constraints.related)

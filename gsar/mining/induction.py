@@ -6,15 +6,13 @@ of the walk is the order of the rules, whichever strategy filled the trie.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from gsar.base.arrays import Array, starts_of
+from gsar.base.arrays import Array
 from gsar.base.limits import limits
-from gsar.base.runtime import threads
 from gsar.mining.compiled import lean, record, signed, step, unsigned
 from gsar.mining.constraints import Thresholds
 from gsar.mining.exact import as_floats, compare
@@ -33,7 +31,7 @@ _STEPS = 5_000_000  # splits tried between two returns to Python
 
 class _Test(NamedTuple):
     conditions: int
-    predictions: int  # 0 lists the sets themselves
+    predictions: int
     condition_count: int
     confidence_above: float
     confidence_below: float
@@ -107,7 +105,7 @@ def _walk(
             given = float(nodes[unsigned(split.condition)].count)
             passes = (
                 (split.conditions > 0)
-                & ((split.predictions > 0) | (test.predictions == 0))
+                & (split.predictions > 0)
                 & (both * test.confidence_below >= given * test.confidence_above)
                 & (
                     both * total * test.lift_below
@@ -126,14 +124,6 @@ def _walk(
     return depth, written, most_conditions, most_predictions
 
 
-def stretches(trie: Trie) -> list[tuple[int, int]]:
-    """Ranges of ranks whose families hold about as many sets."""
-    ends = starts_of(trie.family_sizes)
-    pieces = 1 + min(ends[-1] // 10_000, max(4 * threads(), ends[-1] // 200_000))
-    cuts = np.searchsorted(ends, np.arange(pieces + 1) * ends[-1] // pieces)
-    return list(pairwise(np.unique(cuts).tolist()))
-
-
 def induce(trie: Trie, thresholds: Thresholds, stretch: tuple[int, int]) -> Iterator[Found]:
     """The rules that pass among the families of a range of ranks, in order, a batch at a time."""
     nodes, total = trie.nodes, int(trie.nodes["count"][0])
@@ -147,8 +137,7 @@ def induce(trie: Trie, thresholds: Thresholds, stretch: tuple[int, int]) -> Iter
     condition_count = min(thresholds.min_condition_count, total + 1)
     test = _Test(int(conditions), int(predictions), int(condition_count), *confidence_floats, *lift_floats)
 
-    # A set of k items has 2 ** (k - 1) subsets in its own family, which bounds k.
-    largest = min(conditions + predictions, int(trie.family_sizes.max()).bit_length())
+    largest = min(conditions + predictions, trie.largest)
     ways = [sum(comb(size, chosen) for chosen in range(predictions + 1)) for size in range(largest + 1)]
     if sum(ways) * _SPLIT.itemsize > limits.search_bytes:
         raise too_big("Lower max_predictions or max_conditions.")

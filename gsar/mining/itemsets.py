@@ -7,36 +7,13 @@ import numpy as np
 from gsar.base.arrays import Array, Ragged, Rows
 from gsar.base.names import pick
 from gsar.mining.closed import closed_sets
-from gsar.mining.constraints import Constraints, Thresholds
-from gsar.mining.rows import item_counts, unpadded
-from gsar.mining.rules import split_sets
+from gsar.mining.constraints import Constraints
+from gsar.mining.rows import item_counts
 from gsar.mining.search import ALGORITHMS, FEWER_SETS, frequent_sets, within_memory
-from gsar.mining.space import LARGEST, make_space
-from gsar.mining.trie import Trie, spell
+from gsar.mining.space import make_space
+from gsar.mining.trie import list_sets
 
 KINDS = ("all", "closed", "maximal")
-
-
-def listed_sets(
-    rows: Rows,
-    constraints: Constraints,
-    wanted: Array,
-    min_count: int,
-    max_size: int,
-    algorithm: str,
-    advice: str,
-    result: bool = False,
-) -> tuple[Trie, Array, Array, Array]:
-    """The frequent sets of the `wanted` items: their trie, then their nodes, padded items and counts.
-
-    `limits.rules` bounds their number only if they are the `result`.
-    """
-    space = make_space(item_counts(rows), replace(constraints, condition=wanted), min_count, max_size, 0)
-    trie = frequent_sets(rows, space, algorithm, advice, listed=result)
-    nodes, largest, _ = split_sets(
-        trie, Thresholds(max_conditions=max_size, max_predictions=0), limited=False
-    )
-    return trie, nodes[0], *spell(trie, nodes[0], largest)
 
 
 def _most_specific(sets: Ragged, related: Ragged) -> Ragged:
@@ -75,11 +52,10 @@ def find_itemsets(
     min_count = min(max(min_count, 1), rows.total + 1)
     with within_memory(FEWER_SETS):
         if kind == "all":
-            everything, largest = np.ones(rows.width, bool), min(max_size, LARGEST)
-            *_, padded, counts = listed_sets(
-                rows, constraints, everything, min_count, largest, algorithm, FEWER_SETS, result=True
-            )
-            return unpadded(padded), counts
+            anything = replace(constraints, condition=np.ones(rows.width, bool))
+            space = make_space(item_counts(rows), anything, min_count, max_size, 0)
+            sets, _, counts = list_sets(frequent_sets(rows, space, algorithm, FEWER_SETS, listed=True))
+            return sets, counts
         nested = len(constraints.related.values) > 0
         sets, counts = closed_sets(
             rows, min_count, rows.width if nested else max_size, maximal=kind == "maximal"

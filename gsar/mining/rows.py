@@ -44,12 +44,6 @@ def holders(lists: Ragged, width: int) -> Ragged:
     return Ragged(starts, owners)
 
 
-def unpadded(sets: Array) -> Ragged:
-    """The rows of a matrix padded with -1, as lists."""
-    held = sets >= 0
-    return Ragged(starts_of(np.einsum("ij->i", held.view(np.uint8))), sets[held])
-
-
 @lean
 def _merge(rows: Rows, table: Array, seen_in: Array, merged: Array) -> None:
     """Add each row's weight to `merged` at the first row with the same items. `table` starts as -1."""

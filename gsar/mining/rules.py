@@ -6,37 +6,16 @@ import numpy as np
 
 from gsar.base.arrays import Array, Rows, RuleArrays
 from gsar.mining.constraints import Constraints, Thresholds
-from gsar.mining.induction import induce, stretches
+from gsar.mining.induction import induce
 from gsar.mining.rows import item_counts
 from gsar.mining.search import FEWER_RULES, frequent_sets, within_memory
-from gsar.mining.selection import Merit, gather, merit_by
+from gsar.mining.selection import gather, merit_by
 from gsar.mining.space import make_space
 from gsar.mining.trie import Trie, spell, trimmed
 
-TOO_MANY = "Raise min_count, min_support or min_confidence, lower max_conditions, or keep the best with top=."
-
-
-def split_sets(
-    trie: Trie,
-    thresholds: Thresholds,
-    top: int | None = None,
-    merit: Merit | None = None,
-    *,
-    limited: bool = True,
-) -> tuple[Array, int, int]:
-    """The nodes of the rules that pass, and bounds on their numbers of conditions and predictions."""
-    sizes = [(1, 1)]
-
-    def batches(stretch: tuple[int, int]) -> Iterator[Array]:
-        for found in induce(trie, thresholds, stretch):
-            sizes.append((found.conditions, found.predictions))
-            yield found.nodes
-
-    nodes = gather(
-        batches, stretches(trie), np.empty((3, 0), np.int32), TOO_MANY if limited else None, top, merit
-    )
-    conditions, predictions = map(max, zip(*sizes, strict=True))
-    return nodes, conditions, predictions
+_TOO_MANY = (
+    "Raise min_count, min_support or min_confidence, lower max_conditions, or keep the best with top=."
+)
 
 
 def find_rules(
@@ -50,11 +29,24 @@ def find_rules(
 ) -> RuleArrays:
     """Every rule that passes, in an order that depends only on the counts; or the `top` best, best first."""
     merit = None if top is None else merit_by(by, rows.total, lambda batch: trie.nodes["count"][batch])
-    sizes = thresholds.max_conditions, thresholds.max_predictions
+    sizes = [(1, 1)]
+
+    def batches(stretch: tuple[int, int]) -> Iterator[Array]:
+        for found in induce(trie, thresholds, stretch):
+            sizes.append((found.conditions, found.predictions))
+            yield found.nodes
+
     with within_memory(FEWER_RULES):
-        space = make_space(item_counts(rows), constraints, thresholds.min_count, *sizes)
+        space = make_space(
+            item_counts(rows),
+            constraints,
+            thresholds.min_count,
+            thresholds.max_conditions,
+            thresholds.max_predictions,
+        )
         trie: Trie = frequent_sets(rows, space, algorithm, FEWER_RULES)
-        nodes, most_conditions, most_predictions = split_sets(trie, thresholds, top, merit)
+        nodes = gather(batches, trie.stretches(), np.empty((3, 0), np.int32), _TOO_MANY, top, merit)
+        most_conditions, most_predictions = map(max, zip(*sizes, strict=True))
         conditions, condition_count = spell(trie, nodes[1], most_conditions)
         predictions, prediction_count = spell(trie, nodes[2], most_predictions)
         both_count = trie.nodes["count"][nodes[0]]

@@ -72,14 +72,11 @@ def gather(
     batches: Callable[[T], Iterable[Array]],
     tasks: Sequence[T],
     empty: Array,
-    advice: str | None,
+    advice: str,
     top: int | None = None,
     merit: Merit | None = None,
 ) -> Array:
-    """Join the tasks' batches, which hold a rule in each column: all in order, or the `top` best.
-
-    Past `limits.rules`, the error gives `advice`. With none, there is no such limit.
-    """
+    """Join the tasks' batches, which hold a rule in each column: all in order, or the `top` best."""
     best = _Best(top, merit) if top is not None and merit else None
     sizes: list[int] = []
     halt = np.zeros(1, np.int64)
@@ -88,7 +85,7 @@ def gather(
         held = []
         for batch in batches(tasks[task]):
             sizes.append(batch.shape[1])
-            if advice and (top is None or top > limits.rules):
+            if top is None or top > limits.rules:
                 limits.check("rules", sum(sizes), "The rules that pass", advice)
             if halt[0]:
                 break
