@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from tqdm import tqdm
 
 from gsar.base.errors import GsarError
@@ -15,6 +16,9 @@ from gsar.base.errors import GsarError
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
+
+# In a kernel, an unsigned index spares the test for a negative one.
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 _QUIET_SECONDS = 2
 _thread_limit: int | None = None

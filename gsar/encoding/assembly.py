@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array, Ragged, starts_of
-from gsar.base.runtime import in_parallel, kernel, spans
+from gsar.base.runtime import in_parallel, kernel, spans, unsigned
 
 ONE_EACH = np.empty(0, np.int64)
-_CACHED_ROWS = 32_768  # few enough rows that each part finds them still in the processor's cache
+_CACHED_ROWS = 65_536  # few enough rows that each part finds them still in the processor's cache
 
 
 class Part(NamedTuple):
@@ -26,29 +26,30 @@ def _spread(part: Part, first: int, last: int, width: int, cursor: Array, out: A
     starts, keys, (key_starts, key_items) = part
     writing = len(out) > 0
     if len(starts) == 0:
-        for row in range(first, last):
-            key = keys[row]
-            if key >= 0:
-                begin, size, end = key_starts[key], key_starts[key + 1] - key_starts[key], cursor[row]
-                if writing:
-                    for step in range(size):
-                        out[end + step] = key_items[begin + step]
+        for row in range(unsigned(first), unsigned(last)):
+            if keys[row] >= 0:
+                begin, end = key_starts[unsigned(keys[row])], cursor[row]
+                size = key_starts[unsigned(keys[row] + 1)] - begin
+                step = 0
+                while writing and step < size:  # a for loop would be vectorised, which slows short lists
+                    out[unsigned(end + step)] = key_items[unsigned(begin + step)]
+                    step += 1
                 cursor[row] = end + size
         return
     seen_in = np.zeros(width, np.int32)  # for each item, 1 + the last row of this span that had it
     for row in range(first, last):
-        end, mark = cursor[row], row - first + 1
-        for entry in range(starts[row], starts[row + 1]):
+        end, mark = cursor[unsigned(row)], row - first + 1
+        for entry in range(unsigned(starts[unsigned(row)]), unsigned(starts[unsigned(row + 1)])):
             key = keys[entry]
             if key >= 0:
-                for position in range(key_starts[key], key_starts[key + 1]):
-                    item = key_items[position]
-                    if seen_in[item] != mark:
-                        seen_in[item] = mark
+                for position in range(key_starts[unsigned(key)], key_starts[unsigned(key + 1)]):
+                    item = key_items[unsigned(position)]
+                    if seen_in[unsigned(item)] != mark:
+                        seen_in[unsigned(item)] = mark
                         if writing:
-                            out[end] = item
+                            out[unsigned(end)] = item
                         end += 1
-        cursor[row] = end
+        cursor[unsigned(row)] = end
 
 
 def assemble(parts: Sequence[Part], length: int, width: int) -> Ragged:

@@ -1,6 +1,7 @@
 """The many shapes of basket data, each as lists of values."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -10,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gsar.base.arrays import Array, Ragged, starts_of
+from gsar.base.arrays import Array, Ragged
 from gsar.base.errors import GsarError
 from gsar.base.names import pick
-from gsar.base.runtime import kernel
+from gsar.encoding.groups import group_codes, grouped
 from gsar.encoding.values import LISTS, Values, as_text, from_flat, from_lists, text_values, values_of
-from gsar.reading import read, read_baskets
+from gsar.reading import TableError, read, read_baskets
 
 _FLAGS = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0", "?", ""}
 _ID_ROWS = 10
@@ -63,30 +64,12 @@ def contents_of(source: Any, layout: Layout, columns: list[str], reading: Mappin
 
 def _from_file(path: Path, separator: str | None, reading: Mapping[str, Any]) -> Contents:
     if path.suffix.lower() not in (".parquet", ".sav") and reading.get("layer") is None:
-        lists, names = read_baskets(path, separator=separator, encoding=reading.get("encoding"))
-        items = replace(text_values([as_text(name) for name in names], lists.values), starts=lists.starts)
-        if separator is not None or not _has_header(lists, items.texts()):
+        with suppress(TableError):
+            lists, names = read_baskets(path, separator=separator, encoding=reading.get("encoding"))
+            items = replace(text_values([as_text(name) for name in names], lists.values), starts=lists.starts)
             return Contents(items, pd.RangeIndex(lists.length), path=path.expanduser().resolve())
     table = read(path, geometry="none", **reading)
     return replace(_wide(table.frame), path=table.path)
-
-
-def _has_header(lines: Ragged, texts: list[str]) -> bool:
-    """Whether the first line is words that never recur, above what could be a table."""
-    if lines.length < 3 or lines.sizes()[0] < 2:
-        return False
-    first, sizes = [texts[code] for code in lines.at(0)], lines.sizes()
-    if any(text.isdecimal() for text in first):
-        return False
-    below = np.bincount(lines.values[sizes[0] :], minlength=len(texts)) > 0
-    if below[lines.at(0)].any():
-        return False
-    numbers = all(_is_flag_or_number(texts[code]) for code in np.flatnonzero(below))
-    return numbers or _look_like_places(first) or bool((sizes[1:] == sizes[0]).mean() > 0.9)
-
-
-def _is_flag_or_number(text: str) -> bool:
-    return text.casefold() in _FLAGS[0] | _FLAGS[1] or not text.strip("0123456789.,-")
 
 
 def _listed(source: Any, separator: str | None) -> Contents:
@@ -198,7 +181,7 @@ def _long(source: Any, layout: Layout, columns: list[str], reading: Mapping[str,
             raise GsarError("A long table needs basket=, the column that says which rows belong together.")
         return Contents(items, frame.index, frame=frame, path=table.path)
     names = [spelt(name) for name in layout.basket]
-    codes, count = basket_codes(frame, names)
+    codes, count = group_codes(frame, names)
     rows = grouped(codes, count)
     in_turn = len(rows.values) == len(frame) and bool((codes[1:] >= codes[:-1]).all())
     if not in_turn:
@@ -209,24 +192,6 @@ def _long(source: Any, layout: Layout, columns: list[str], reading: Mapping[str,
     return Contents(items, index, amounts, frame, rows, len(frame) - len(rows.values), table.path)
 
 
-def basket_codes(frame: pd.DataFrame, names: list[str]) -> tuple[Array, int]:
-    """Each row's basket, numbered in order of first appearance. Ids differ if their letter case does."""
-    codes: Array | None = None
-    for name in names:
-        own, distinct = pd.factorize(frame[name])
-        if not pd.api.types.is_numeric_dtype(distinct):
-            texts = distinct.astype(str).str.strip()
-            merged, distinct = pd.factorize(texts.where(texts != ""))
-            own = own if len(distinct) == len(texts) else np.append(merged, -1)[own]
-        if codes is not None:
-            both = (codes >= 0) & (own >= 0)
-            pairs, own = codes[both] * len(distinct) + own[both], np.full(len(own), -1)
-            own[both], distinct = pd.factorize(pairs)
-        codes = own
-    assert codes is not None
-    return codes, len(distinct)
-
-
 def _amounts(column: pd.Series) -> Array:
     values = values_of(column)
     if not values.numeric or len(values.starts):
@@ -235,23 +200,3 @@ def _amounts(column: pd.Series) -> Array:
         )
     amounts: Array = np.nan_to_num(values.per_entry(values.table, 0))
     return amounts
-
-
-@kernel
-def _deal(owners: Array, cursor: Array, out: Array) -> None:
-    for position in range(len(owners)):
-        owner = owners[position]
-        if owner >= 0:
-            out[cursor[owner]] = position
-            cursor[owner] += 1
-
-
-def grouped(owners: Array, length: int) -> Ragged:
-    """For each owner, the positions that name it, by a counting sort. A -1 names none."""
-    owners = np.require(owners, np.int64, ["C", "W"])
-    starts = starts_of(
-        np.bincount(owners if owners.min(initial=0) >= 0 else owners[owners >= 0], None, length)
-    )
-    positions = np.empty(starts[-1], np.int32)
-    _deal(owners, starts[:-1].copy(), positions)
-    return Ragged(starts, positions)

@@ -13,7 +13,7 @@ from gsar.base.errors import GsarError
 from gsar.encoding.bins import MOST_BINS, RANKS, bin_names, cut_points, edges_of
 from gsar.encoding.survey import Variable
 from gsar.encoding.tallies import MOST_UNASKED_TEXTS, Tally
-from gsar.encoding.values import Values, as_text
+from gsar.encoding.values import Values
 
 FEW_CODES = 24
 _YES_NO = dict.fromkeys(("no", "n", "false", "f"), "no") | dict.fromkeys(("yes", "y", "true", "t"), "yes")
@@ -124,7 +124,7 @@ def fit_coder(variable: Variable, tally: Tally, bins: Any, scheme: str, *, chose
     if kept or np.isfinite(tally.values).sum() <= bins:
         if tally.dropped_bits:
             raise GsarError(f"Field {name!r} has too many different numbers to keep each. Give it bins.")
-        texts = [as_text(number) for number in tally.values.tolist()]
+        texts = Values(tally.values).texts()
         if len(set(texts)) < len(texts):
             texts = [repr(number) for number in tally.values.tolist()]
         return Categories(texts, "numbers kept as categories", numbers=tally.values)

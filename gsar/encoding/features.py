@@ -14,6 +14,7 @@ from gsar.base.names import fold, pick
 from gsar.base.shapes import Shapes
 from gsar.encoding.aggregation import METHODS, aggregate, method_for
 from gsar.encoding.columns import choose_columns
+from gsar.encoding.groups import groups_or_alone
 from gsar.encoding.keys import Keys, column_values, keys_of, match_keys, no_match
 from gsar.encoding.layers import Layer
 from gsar.encoding.options import ByField, names_in
@@ -44,7 +45,7 @@ def read_features(layer: Layer, name: str) -> FeatureTable:
         raise GsarError(f"Layer {name!r} has no features.")
     result = FeatureTable(shapes)
     keys = keys_of(own, key, where, _columns(tables)) if key else None
-    groups = groups_by_key(keys) if keys is not None and layer.merge else None
+    groups = groups_or_alone(keys.codes) if keys is not None and layer.merge else None
     if keys is not None and groups is not None:
         result.counters[f"shapes of {name} merged into another by key"] = len(shapes) - groups.length
         result.shapes = merged_shapes(shapes, groups)
@@ -105,16 +106,6 @@ def _method(values: Values, column: str, methods: ByField[str]) -> str:
     if not chosen:
         method, _ = methods.get(["ordinal" if values.ordered else "continuous"])
     return method_for(values, pick(method, METHODS, "method", "data_aggregate="), column, chosen=chosen)
-
-
-def groups_by_key(keys: Keys) -> Ragged:
-    """The rows that share each key, in order of first appearance. A row with no key stands alone."""
-    rows = np.arange(len(keys.codes))
-    first = np.empty(len(keys.distinct) + 1, np.int64)
-    first[keys.codes[::-1]] = rows[::-1]
-    leader = np.where(keys.codes < 0, rows, first[keys.codes])
-    number = np.cumsum(leader == rows) - 1
-    return Ragged.grouped(number[leader], rows, int(np.count_nonzero(leader == rows)))
 
 
 def merged_shapes(shapes: Shapes, groups: Ragged) -> Shapes:

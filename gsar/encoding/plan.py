@@ -15,8 +15,9 @@ from gsar.base.names import fold, pick
 from gsar.base.shapes import Shapes
 from gsar.encoding.columns import OwnColumns, time_columns
 from gsar.encoding.events import Events
-from gsar.encoding.features import groups_by_key, merged_shapes
-from gsar.encoding.keys import Keys, keys_of, match_keys
+from gsar.encoding.features import merged_shapes
+from gsar.encoding.groups import group_codes, groups_or_alone
+from gsar.encoding.keys import keys_of, match_keys
 from gsar.encoding.layers import Keyed, Layer
 from gsar.encoding.options import Options, mapping_of, names_in
 from gsar.encoding.surroundings import Surroundings, observe_layers
@@ -69,7 +70,7 @@ class KeyedMap:
         keys = keys_of(table.frame, map_key, table.name, table.columns)
         assert table.shapes is not None
         keyed_rows = np.flatnonzero(keys.codes >= 0)
-        groups = groups_by_key(Keys(keys.codes[keyed_rows], keys.distinct))
+        groups = groups_or_alone(keys.codes[keyed_rows])
         self.shapes = merged_shapes(table.shapes.take(keyed_rows), groups)
         self.name, self.path, self.keys = table.name, table.path, keys.distinct
 
@@ -135,8 +136,10 @@ class Plan:
         members = firsts = np.flatnonzero(~left_out)
         groups = None
         if self.options.incident is not None:
-            keys = keys_of(frame, names_in(self.options.incident), self.where, source.columns)
-            groups, firsts = _incidents(keys, ~left_out)
+            names = [
+                pick(name, source.columns, "column", self.where) for name in names_in(self.options.incident)
+            ]
+            groups, firsts = _incidents(group_codes(frame, names, match_case=False)[0], ~left_out)
             members = groups.values
             left_out[members] = False
             batch.counters[MERGED] = len(members) - groups.length
@@ -208,9 +211,9 @@ def _weights(frame: pd.DataFrame, name: str, where: str, known: list[str]) -> Ar
     return numbers.astype(np.int64)
 
 
-def _incidents(keys: Keys, kept: Array) -> tuple[Ragged, Array]:
+def _incidents(codes: Array, kept: Array) -> tuple[Ragged, Array]:
     """The rows of each incident that has a usable row, and the first such row, which places it."""
-    groups = groups_by_key(keys)
+    groups = groups_or_alone(codes)
     usable = groups.keep(kept[groups.values])
     found = np.flatnonzero(usable.sizes())
     return groups.take(found), usable.values[usable.starts[found]].astype(np.int64)

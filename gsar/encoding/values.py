@@ -1,6 +1,8 @@
 """A column of any type as numbers or text, with any number of values in each row."""
 
+from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -77,6 +79,8 @@ class Values:
         return replace(taken, codes=codes, starts=starts)
 
     def texts(self) -> list[str]:
+        if self.numeric and ((np.abs(self.table) < _EXACT) & (self.table == np.floor(self.table))).all():
+            return list(map(str, self.table.astype(np.int64).tolist()))
         return [as_text(value) for value in self.table.tolist()] if self.numeric else self.table.tolist()
 
 
@@ -87,7 +91,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return "" if value != value else f"{value + 0.0:.15g}"
+        whole = abs(value) < _EXACT and value == int(value)
+        return str(int(value)) if whole else "" if value != value else f"{value:.15g}"
     return "" if value is None or value is pd.NA or value is pd.NaT else tidy(value)
 
 
@@ -121,6 +126,10 @@ def from_flat(column: pd.Series | Array) -> Values:
 
 def from_lists(lists: Sequence[Any]) -> Values:
     starts = starts_of(np.fromiter(map(len, lists), np.int64, len(lists)))
+    if type(next(chain.from_iterable(lists), None)) is int:  # item numbers hash quicker unboxed
+        with suppress(TypeError, OverflowError):
+            numbers = array("q", list(chain.from_iterable(lists)))
+            return replace(from_flat(np.frombuffer(numbers, np.int64)), starts=starts)
     return replace(from_flat(np.fromiter(chain.from_iterable(lists), object, starts[-1])), starts=starts)
 
 

@@ -62,10 +62,10 @@ def test_a_file_with_a_header_is_a_table(tmp_path):
         assert rows(gsar.baskets(path)) == expected
     pd.DataFrame(PADDED * 4, columns=["Item 1", "Item 2", "Item 3"]).to_csv(path, index=False)
     assert rows(gsar.baskets(path)) == expected
-    LONG.to_csv(path, index=False)
+    pd.concat([LONG] * 2).to_csv(path, index=False)
     with pytest.raises(gsar.GsarError, match="basket= and item="):
         gsar.baskets(path)
-    assert len(gsar.baskets(path, separator=",")) == len(LONG) + 1
+    assert len(gsar.baskets(path, separator=",")) == 2 * len(LONG) + 1
 
 
 @pytest.mark.parametrize("kind", [scipy.sparse.csr_matrix, scipy.sparse.coo_array, np.array])

@@ -38,8 +38,9 @@ def test_numbers_of_any_type(column):
     assert counts(gsar.table(pd.DataFrame({"v": column}))) == {"v=1": 2, "v=2": 1}
 
 
-def test_long_codes_keep_their_digits():
-    codes = [2**60, 2**60 + 1]
+@pytest.mark.parametrize("first", [2**52, 2**60])
+def test_long_codes_keep_their_digits(first):
+    codes = [first, first + 1]
     assert set(counts(gsar.table(pd.DataFrame({"v": codes}), fields="v"))) == {f"v={code}" for code in codes}
 
 

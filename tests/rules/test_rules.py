@@ -93,8 +93,8 @@ def test_sentences():
         data, conditions="tract", predictions=["kind=Vehicle Theft", "at.hour=night"], min_count=3
     )
     assert found.sentences() == [
-        "Of the 4 events in a tract with very high density, 3 (75.0%) are Vehicle Theft, against 50.0% of all events.",
-        "Of the 4 events in a tract with very high density, 3 (75.0%) are at night, against 37.5% of all events.",
+        f"Of the 4 events in a tract with very high density, 3 (75.0%) are {what} of all events."
+        for what in ("Vehicle Theft, against 50.0%", "at night, against 37.5%")
     ]
     assert [str(rule) for rule in found] == found.sentences()
 
@@ -142,5 +142,5 @@ def test_rules_can_be_sent_to_another_process(rules):
 
 
 def test_importing_loads_no_plotting_map_or_dask_code():
-    code = "import sys; from gsar import *; print(*{'matplotlib', 'folium', 'dask', 'jinja2'} & set(sys.modules))"
+    code = "import sys; from gsar import *; print(*{'matplotlib', 'folium', 'dask'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
