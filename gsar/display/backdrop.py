@@ -75,6 +75,6 @@ def backdrops(
         if len(positions) > MOST_FEATURES:
             notes.append(f"The layer {view.name} is not drawn: it has over {MOST_FEATURES:,} features here.")
         elif len(positions):
-            holders = Holders(view.items.take(positions), items, len(data.catalog))
+            holders = Holders(view.items, items, len(data.catalog), among=positions)
             found.append(Backdrop(view, positions, geometry[positions], holders))
     return sorted(found, key=lambda each: -shapely.get_dimensions(each.geometry).max()), notes

@@ -1,6 +1,7 @@
 """Which events meet a rule."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from gsar.base.arrays import Array, Ragged, RuleArrays
 
@@ -27,15 +28,18 @@ def renumbering(items: Array, width: int) -> Array:
 
 
 class Holders:
-    """For each of some items, the rows (events or features) that hold it, in order."""
+    """For each of some items, the rows (events or features) that hold it, in order.
 
-    def __init__(self, rows: Ragged, items: Array, width: int) -> None:
-        self.length = rows.length
+    With `among`, only those rows count, and each is known by its position there.
+    """
+
+    def __init__(self, rows: Ragged, items: Array, width: int, among: Array | None = None) -> None:
+        starts = rows.starts.astype(np.int32) if len(rows.values) < 2**31 else rows.starts
+        matrix = csr_array((np.ones(len(rows.values), bool), rows.values, starts), (rows.length, width))
+        columns = (matrix if among is None else matrix[among]).tocsc()[:, items]
+        self.length: int = columns.shape[0]
+        self.lists = Ragged(columns.indptr.astype(np.int64), columns.indices.astype(np.int32, copy=False))
         self._numbers = renumbering(items, width)
-        numbers = self._numbers[rows.values]
-        kept = Ragged(rows.starts, numbers).keep(numbers >= 0)
-        narrow = kept.values.astype(np.min_scalar_type(len(items)))  # NumPy sorts narrow types by radix
-        self.lists = Ragged.grouped(narrow, kept.owners(), len(items))
 
     def of(self, item: int) -> Array:
         return self.lists.at(int(self._numbers[item]))

@@ -37,7 +37,7 @@ def payload(selection: Selection, scene: Scene | None, columns: object) -> dict[
         "oneAddress": one_address,
         "flags": {"verdicts": wording.VERDICTS, "oneAddress": wording.ADDRESS_FLAG},
         "cards": {card.id: [card.sentence, card.evidence, card.test] for card in selection.cards},
-        "first": selection.cards[selection.findings[0]].id if selection.findings else None,
+        "first": selection.findings[0].id if selection.findings else None,
         "colours": COLOURS,
         "scene": scene and scene.packed(arrays, columns),
     }

@@ -35,7 +35,7 @@ def plot(ruleset: RuleSet, kind: str = "bars", *, ax: Axes | None = None, **opti
     if ax is None:
         from matplotlib import pyplot
 
-        height = 1.2 + 0.4 * min(options.get("top", 10), 100) if kind == "bars" else size[1]
+        height = 1.2 + 0.5 * min(options.get("top", 10), 100) if kind == "bars" else size[1]
         ax = pyplot.subplots(figsize=(size[0], height), layout="constrained")[1]
     if len(ruleset) or kind == "items":
         draw(ax, ruleset, **options)
@@ -46,6 +46,10 @@ def plot(ruleset: RuleSet, kind: str = "bars", *, ax: Axes | None = None, **opti
         if "mathdefault" not in text.get_text():
             text.set_parse_math(False)  # "$5-$10" is a label, not a formula
     return ax
+
+
+def _wrapped(side: str) -> str:
+    return fill(cloud.shortened(side, 180), 68)
 
 
 def _horizontal_bars(ax: Axes, names: list[str], values: Array, measure: str, colours: list[str]) -> None:
@@ -64,10 +68,7 @@ def _horizontal_bars(ax: Axes, names: list[str], values: Array, measure: str, co
 def _bars(ax: Axes, rules: RuleSet, *, by: str, top: int = 10) -> None:
     best = rules.top(top, by)
     sides = [wording.sides_text(best, at) for at in range(len(best))]
-    names = [
-        f"{cloud.shortened(left, 80)}\n\N{RIGHTWARDS ARROW} {cloud.shortened(right, 78)}"
-        for left, right in sides
-    ]
+    names = [f"{_wrapped(left)}\n\N{RIGHTWARDS ARROW} {_wrapped(right)}" for left, right in sides]
     doubtful = np.isin(wording.verdicts(best), [wording.Verdict.UNTESTABLE, wording.Verdict.NOT_SIGNIFICANT])
     colours = [COLOURS["caution" if each else "both"] for each in doubtful]
     _horizontal_bars(ax, names, best.measure(by).astype(float), by, colours)
@@ -120,9 +121,7 @@ def _matrix(ax: Axes, rules: RuleSet, *, by: str, top: int = 20) -> None:
         colour = "white" if sum(mesh.to_rgba(shades)[row, column][:3]) < 1.7 else COLOURS["ink"]
         text = wording.measure_text(by, value)
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", fontsize=8, color=colour)
-    ax.set_yticks(
-        np.arange(len(rows)) + 0.5, [fill(cloud.shortened(row, 110), 60) for row in rows], fontsize=8
-    )
+    ax.set_yticks(np.arange(len(rows)) + 0.5, [_wrapped(row) for row in rows], fontsize=8)
     headings = [cloud.shortened(column, 40) for column in columns]
     ax.set_xticks(np.arange(len(columns)) + 0.5, headings, fontsize=8, rotation=35, ha="right")
     ax.set(xlabel="Predictions", ylabel="Conditions", ylim=(len(rows), 0))
@@ -134,10 +133,11 @@ def _matrix(ax: Axes, rules: RuleSet, *, by: str, top: int = 20) -> None:
 def _word_cloud(ax: Axes, rules: RuleSet, *, by: str, top: int = cloud.RULES) -> None:
     words = cloud.word_cloud(rules, by, top)
     half = cloud.half_height(words)
-    ax.set(xlim=(-cloud.WIDTH / 2, cloud.WIDTH / 2), ylim=(half, -half), aspect="equal")
+    across = max(cloud.WIDTH / 4, *(abs(word.x) + word.width / 2 for word in words))
+    ax.set(xlim=(-across, across), ylim=(half, -half), aspect="equal")
     ax.set_axis_off()
     ax.apply_aspect()
-    points = 0.9 * ax.get_window_extent().width * 72 / ax.figure.dpi / cloud.WIDTH  # per unit of the layout
+    points = 0.9 * ax.get_window_extent().width * 72 / ax.figure.dpi / (2 * across)  # per unit of the layout
     for word in words:
         colour = COLOURS["both" if word.predicted else "meets"]
         ax.text(word.x, word.y, word.text, size=word.size * points, color=colour, ha="center", va="center")
@@ -148,7 +148,7 @@ _KINDS: dict[str, tuple[Callable[..., None], tuple[float, float]]] = {
     "scatter": (_scatter, (7.5, 5)),
     "matrix": (_matrix, (10, 7.5)),
     "graph": (draw_graph, (10, 6.5)),
-    "word_cloud": (_word_cloud, (10, 5)),
+    "word_cloud": (_word_cloud, (10, 4)),
     "items": (_items, (8, 6)),
     "map": (draw_map, (8, 8.5)),
 }

@@ -56,6 +56,7 @@ def report(
         if show_map and mappable(ruleset):
             drawn = scene(chosen.listed, smallest=smallest, max_events=max_events)
         words, discretion = _cloud(chosen, word_cloud), Discretion(ruleset)
+        verdicts = chosen.listed.columns.get("significant")
         page = render(
             "report.html",
             title=title or ("Spatial association rules" if data.layers else "Association rules"),
@@ -64,6 +65,7 @@ def report(
             total=data.total,
             mined=len(ruleset),
             distinct=int(np.isin(chosen.listed.ids, chosen.distinct).sum()),
+            significant=None if smallest or verdicts is None else int(verdicts.sum()),
             avoiding=ruleset.search.max_lift is not None,
             chosen=chosen,
             ordered=by or ruleset.ranked_by,

@@ -14,6 +14,7 @@ from gsar.display.backdrop import Backdrop, backdrops
 from gsar.display.membership import CLASSES, Holders, used_items
 from gsar.display.plane import STEP, Box, Plane, extent, outlines, padded, steps
 from gsar.display.wording import whole
+from gsar.encoding.assembly import item_counts
 from gsar.encoding.items import listed
 from gsar.encoding.transactions import Transactions
 from gsar.evidence.ruleset import RuleSet
@@ -22,7 +23,9 @@ MAX_EVENTS = 100_000  # drawn one by one
 MOST_ENTRIES = 12_000_000  # (event, item) pairs in a page, past which the events are sampled
 MOST_CELLS, MOST_PUBLIC_CELLS = 25_000, 2_500
 SMALLEST_PUBLIC_CELL = 100
-_CELL_SIZES: list[float] = [size * 10**power for power in range(5, 0, -1) for size in (10, 5, 2.5, 2)]  # metres
+_CELL_SIZES: list[float] = [
+    size * 10**power for power in range(5, 0, -1) for size in (10, 5, 2.5, 2)
+]  # metres
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,9 @@ def scene(rules: RuleSet, *, smallest: int | None = None, max_events: int = MAX_
     items, shapes = used_items(rules.arrays, len(data.catalog)), data.events.shapes
     events, notes = np.arange(len(shapes)), []
     singly = len(events) <= whole(max_events, "max_events", 0) and not smallest
-    entries = max(int(np.isin(data.rows.items.values, items, kind="table").sum()), 4 * len(events))
+    entries = max(
+        int(item_counts(data.rows._replace(weights=np.ones_like(events)))[items].sum()), 4 * len(events)
+    )
     if entries > MOST_ENTRIES and not singly and not smallest:
         size = len(events) * MOST_ENTRIES // entries
         events = np.sort(np.random.default_rng(0).choice(len(events), size, replace=False))
@@ -124,7 +129,7 @@ def scene(rules: RuleSet, *, smallest: int | None = None, max_events: int = MAX_
         box = padded(extent(marks), 0, cell * plane.stretch / 2) if len(marks) else (0, 0, 1, 1)
     order = np.argsort(mark_of, kind="stable")
     events, mark_of = events[order], mark_of[order]
-    holders = Holders(data.rows.items.take(events), items, len(data.catalog))
+    holders = Holders(data.rows.items, items, len(data.catalog), among=events)
     layers, undrawn = backdrops(data, plane, box, items, public=bool(smallest))
     box = padded(box, 0.03, 150)
     return Scene(

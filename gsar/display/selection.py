@@ -14,9 +14,11 @@ from gsar.evidence import pruning, significance
 from gsar.evidence.ruleset import RuleSet
 
 MOST_LISTED = 1_000_000  # rules in a page's table
-MOST_FEATURED = 1_000  # rules that are tested and written out, beyond those in the charts
+MOST_FEATURED = 1_000  # rules that are written out, beyond those in the charts
 MOST_PUBLISHED = 200
+MOST_TESTED = 1_000_000_000  # rules times rows, past which only the featured rules are tested
 FINDINGS, BARS = 5, 10
+_UNTESTABLE = "Significance was not tested: that needs every event, and these came from a Dask frame."
 
 
 class Card(NamedTuple):
@@ -32,6 +34,10 @@ class Card(NamedTuple):
     flags: list[Flag]
     evidence: list[str]
     test: str
+
+    @property
+    def doubts(self) -> list[Flag]:
+        return [flag for flag in self.flags if flag.tone == "caution"]
 
 
 class Bar(NamedTuple):
@@ -53,7 +59,7 @@ class Selection:
     featured: RuleSet  # those of them that have a sentence and their evidence
     distinct: Array  # the ids that pruning left
     by: str
-    findings: list[int]  # positions in `featured`
+    findings: list[Card]
     cards: list[Card]  # beside `featured`
     charts: list[Chart]
     notes: list[str]
@@ -63,7 +69,7 @@ class Selection:
         ids = [bar.card.id for chart in self.charts for bar in chart.bars]
         rules = _with_ids(self.featured, np.array(ids, np.int64))
         cards = [card for card in self.cards if card.id in ids]
-        findings = [rules.position(ids[0])] if ids else []
+        findings = [bar.card for bar in self.charts[0].bars[:1]]
         return replace(self, listed=rules, featured=rules, cards=cards, findings=findings)
 
 
@@ -82,21 +88,24 @@ def select(
     by = wording.criterion(rules, by)
     findings, bars = (FINDINGS, BARS) if top is None else (wording.whole(top, "top"),) * 2
     criteria = list(dict.fromkeys([by, *CRITERIA]))
+    test = test and len(rules) > 0 and "significant" not in rules.columns
+    untestable = test and rules.data.events is None
+    if test and not untestable and len(rules) * rules.data.rows.items.length <= MOST_TESTED:
+        rules, test = significance.assess(rules), False
     prune = prune and len(rules) > 0 and "alternatives" not in rules.columns
     pool = pruning.prune(rules, by=by) if prune else rules
     if not len(pool):  # every rule restates a shorter one that was filtered out
         pool = rules
+    leading = MOST_PUBLISHED if smallest else MOST_FEATURED // 2
     wanted = [pool.ids[pool.ranking(name, bars)] for name in criteria]
     wanted += [rules.ids[rules.ranking(name, n)] for name, n in also]
-    wanted.append(pool.ids[pool.ranking(by, MOST_PUBLISHED if smallest else MOST_FEATURED // 2)])
+    wanted.append(pool.ids[_standing(pool, by, strictly=bool(chosen))[: max(leading, findings)]])
     if not smallest:
-        wanted.append(rules.ids[rules.ranking(by, MOST_FEATURED // (2 if len(rules) > MOST_FEATURED else 1))])
+        wanted.append(rules.ids[rules.ranking(by, leading if len(rules) > MOST_FEATURED else None)])
     featured = replace(_with_ids(rules, np.concatenate(wanted)), notes=pool.notes)
-    if test and len(featured) and "significant" not in rules.columns and rules.data.events is not None:
+    if test and not untestable:
         featured = significance.assess(featured)
-    notes = list(featured.notes)
-    if test and rules.data.events is None:
-        notes.append("Significance was not tested: that needs every event, and these came from a Dask frame.")
+    notes = [*featured.notes, *([_UNTESTABLE] if untestable else [])]
     if smallest:
         listed = featured = publishable(featured, by, smallest)
         notes = []
@@ -107,12 +116,18 @@ def select(
     cards = _cards(featured)
     among = np.flatnonzero(np.isin(featured.ids, pool.ids))
     best = featured.take(among)
-    order = among[best.ranking(by)]
-    if not chosen:
-        sound = (wording.verdicts(featured) == Verdict.SIGNIFICANT) & ~wording.on_one_address(featured)
-        order = order[np.argsort(~sound[order], kind="stable")]
+    order = among[_standing(best, by, strictly=bool(chosen))]
     charts = [_chart(best, [cards[position] for position in among], name, bars) for name in criteria]
-    return Selection(listed, featured, pool.ids, by, order[:findings].tolist(), cards, charts, notes)
+    return Selection(
+        listed, featured, pool.ids, by, [cards[at] for at in order[:findings]], cards, charts, notes
+    )
+
+
+def _standing(rules: RuleSet, by: str, *, strictly: bool) -> Array:
+    """Positions, best first. Unless `strictly` by the measure, those with the fewest flags come first."""
+    order = rules.ranking(by)
+    doubts = 2 * wording.on_one_address(rules) + (wording.verdicts(rules) != Verdict.SIGNIFICANT)
+    return order if strictly else order[np.argsort(doubts[order], kind="stable")]
 
 
 def _with_ids(rules: RuleSet, ids: Array) -> RuleSet:
@@ -134,7 +149,7 @@ def _cards(rules: RuleSet) -> list[Card]:
                 float(rules.arrays.prediction_count[position] / rules.data.total),
                 float(lift[position]),
                 [*flags, wording.ADDRESS_FLAG] if one_address[position] else flags,
-                wording.evidence(rules, position),
+                wording.evidence(rules, position, lift[position]),
                 str(rules.columns["test"][position]) if "test" in rules.columns else "",
             )
         )

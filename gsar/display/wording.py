@@ -38,7 +38,7 @@ class Flag(NamedTuple):
 
 VERDICTS = (
     Flag("Not tested", "plain"),
-    Flag("Too little evidence to test", "caution"),
+    Flag("Too little to test", "caution"),
     Flag("Not significant", "caution"),
     Flag("Significant", "good"),
 )
@@ -92,14 +92,14 @@ def on_one_address(rules: RuleSet) -> Array:
     return np.asarray(rules.columns.get("top_location_share", np.zeros(len(rules))) >= ONE_ADDRESS)
 
 
-def evidence(rules: RuleSet, position: int) -> list[str]:
-    """What `test` and `prune` found out about a rule, as short phrases."""
+def evidence(rules: RuleSet, position: int, lift: float) -> list[str]:
+    """A rule's lift and what `test` found out about it, as short phrases."""
     found = {name: column[position] for name, column in rules.columns.items()}
     numbers = {name: float(value) for name, value in found.items() if np.issubdtype(type(value), np.number)}
     known = {name: value for name, value in numbers.items() if isfinite(value)}
-    phrases = []
+    phrases = [f"lift {lift:,.2f}"]
     if "lift_low" in known and "lift_high" in known:
-        phrases.append(f"lift between {known['lift_low']:,.2f} and {known['lift_high']:,.2f}")
+        phrases[0] += f" ({known['lift_low']:,.2f} to {known['lift_high']:,.2f})"
     if "p_adjusted" in known:
         p = known["p_adjusted"]
         phrases.append("adjusted p < 0.001" if p < 0.001 else f"adjusted p = {p:.2g}")

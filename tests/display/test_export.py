@@ -16,7 +16,7 @@ from tests.display.towns import town, town_rules
 FORMULAS = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "a;=1+1", "Café"]
 READERS = {
     "csv": pd.read_csv,
-    "xlsx": pd.read_excel,
+    "xlsx": lambda path: pd.read_excel(path, engine="openpyxl"),
     "parquet": pd.read_parquet,
     "json": pd.read_json,
     "gpkg": lambda path: pyogrio.read_dataframe(path, layer="rules"),

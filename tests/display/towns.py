@@ -74,11 +74,13 @@ def colours_at(page, points):
     """The canvas's (red, green, blue) at each point of a GeoSeries, or None for those out of view."""
     script = """points => {
       const { map, canvas } = document.querySelector(".leaflet-container").ruleMap;
-      const frame = map.getContainer(), outer = frame.getBoundingClientRect(), box = canvas.getBoundingClientRect();
+      const frame = map.getContainer(), outer = frame.getBoundingClientRect();
+      const box = canvas.getBoundingClientRect();
       const image = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
       return points.map(([lon, lat]) => {
         if (!map.getBounds().contains([lat, lon])) return null;
-        const at = map.project([lat, lon]).subtract(map.getPixelBounds().min), ratio = canvas.width / box.width;
+        const at = map.project([lat, lon]).subtract(map.getPixelBounds().min);
+        const ratio = canvas.width / box.width;
         const x = Math.floor((at.x + outer.left + frame.clientLeft - box.left) * ratio);
         const y = Math.floor((at.y + outer.top + frame.clientTop - box.top) * ratio);
         return [...image.slice(4 * (y * canvas.width + x), 4 * (y * canvas.width + x) + 3)];

@@ -40,7 +40,7 @@ class RuleMap {
   frame() {
     const box = this.scene.focus(this.tally) ?? this.whole, [, , width, height] = this.whole;
     const extent = Math.max(box[2] - box[0], box[3] - box[1]), all = Math.max(width, height);
-    const margin = Math.max(extent * 0.15, (Math.min(all / 3, 5000) - extent) / 2, this.scene.side);
+    const margin = Math.max(extent * 0.15, (Math.min(all / 3, 3500) - extent) / 2, 2.5 * this.scene.side);
     const around = box.map((edge, at) => edge + (at < 2 ? -margin : margin));
     this.fit(extent + 2 * margin > 0.8 * all ? this.whole : around);
   }
@@ -48,6 +48,8 @@ class RuleMap {
   show(row) {
     const { scene, book } = this;
     const [conditions, predictions] = ["conditions", "predictions"].map(side => row < 0 ? [] : book.items(side, row));
+    const { colours } = book.data;
+    this.colours = row < 0 ? { ...colours, neither: colours.ink } : colours;  // with no rule, events are all there is
     this.tally = scene.tally(row, conditions, predictions);
     this.lit = scene.layers.map(layer =>
       ({ meets: scene.meeting(layer, conditions), predicted: scene.meeting(layer, predictions) }));
@@ -72,11 +74,17 @@ class RuleMap {
     const scale = map.options.crs.scale(map.getZoom()) / (2 * Math.PI * EARTH_RADIUS);
     const [across, down] = [full.x / scale / 2, full.y / scale / 2];
     const view = [x - across, y - down, x + across, y + down];
-    const painter = new Painter(this.canvas, scene, book.data.colours, view, scale, book.data.tiles);
+    const painter = new Painter(this.canvas, scene, this.colours, view, scale, book.data.tiles);
     L.DomUtil.setPosition(this.canvas, corner);
+    const marks = this.marks = scene.marksAt(scale, this.tally);
     painter.layers(this.lit);
-    if (scene.kind === "shapes") painter.eventShapes(this.tally, this.shown); else painter.symbols(this.tally, this.shown);
-    paintNames(painter, this.lit, [margin.x, margin.y, margin.x + size.x, margin.y + size.y]);
+    if (scene.smallest || marks.side * scale > ROOMY_CELL) painter.cellEdges(marks);
+    for (const kind of CLASSES.toReversed().filter(each => this.shown[each])) {
+      if (scene.shapes) painter.eventShapes(marks, kind); else painter.symbols(marks, kind);
+    }
+    const frame = [margin.x, margin.y, margin.x + size.x, margin.y + size.y];
+    const subjects = painter.visible(marks).filter(([mark]) => marks.tally[0][mark] + marks.tally[1][mark]);
+    paintNames(painter, this.lit, frame, subjects.map(([, ...pixel]) => pixel));
     this.painter = painter;
   }
 
@@ -87,12 +95,12 @@ class RuleMap {
   }
 
   classSwatch(kind) {
-    const { colours } = this.book.data, shape = this.scene.kind === "shapes" ? "area" : kind;
+    const { colours } = this, shape = this.scene.kind === "shapes" ? "area" : kind;
     return this.swatch(shape, colours[kind], kind === "conditions" ? colours.ink : null);
   }
 
   writeLegend(row) {
-    const { colours } = this.book.data, { scene } = this;
+    const { colours, scene } = this;
     const events = CLASSES.map((kind, at) => {
       const box = Object.assign(element("input"), { type: "checkbox", checked: this.shown[kind] || row < 0 });
       this.shown[kind] = box.checked;
@@ -133,11 +141,11 @@ class RuleMap {
   }
 
   markAt(x, y) {
-    const { scene } = this;
-    if (scene.kind === "shapes") return scene.shapes.findIndex(shape => this.touches(shape, x, y));
-    let found = -1, nearest = scene.side / 2 || 7 / this.painter.scale;
-    for (let mark = 0; mark < scene.x.length; mark++) {
-      const distance = Math.max(Math.abs(scene.x[mark] - x), Math.abs(scene.y[mark] - y));
+    const { scene, marks } = this;
+    if (scene.shapes) return scene.shapes.findIndex(shape => this.touches(shape, x, y));
+    let found = -1, nearest = marks.side / 2 || 7 / this.painter.scale;
+    for (let mark = 0; mark < marks.x.length; mark++) {
+      const distance = Math.max(Math.abs(marks.x[mark] - x), Math.abs(marks.y[mark] - y));
       if (distance < nearest) [found, nearest] = [mark, distance];
     }
     return found;
@@ -146,7 +154,7 @@ class RuleMap {
   markLines(mark) {
     const { scene, book } = this, range = count => `${countText(count)} to ${countText(2 * count - 1)}`;
     const lines = CLASSES.flatMap((kind, at) => {
-      const count = this.tally[at][mark], name = book.chosen < 0 ? "Events" : scene.classNames[kind];
+      const count = this.marks.tally[at][mark], name = book.chosen < 0 ? "Events" : scene.classNames[kind];
       if (!count && !scene.smallest) return [];
       const text = !scene.smallest ? countText(count) : count ? range(count) : `fewer than ${scene.smallest}`;
       return element("div", "", this.classSwatch(kind), `${name}: `, element("b", "", text));

@@ -31,8 +31,9 @@ function namesInView(painter, lit) {
     const names = new Map(), colours = new Map();
     for (const side of SIDES) for (const { index } of lit[at][side]?.shapes ?? []) colours.set(index, painter.colours[side]);
     for (const shape of layer.shapes) {
-      const text = layer.labels[layer.label[shape.index]];
-      if (text === undefined || !overlaps(shape.box, painter.view, 0)) continue;
+      const label = layer.labels[layer.label[shape.index]];
+      if (label === undefined || !overlaps(shape.box, painter.view, 0)) continue;
+      const text = /^[\d.]+$/.test(label) ? `${layer.name} ${label}` : label;
       if (!names.has(text)) names.set(text, { text, shapes: [], extent: 0 });
       const name = names.get(text), { box } = shape;
       name.shapes.push(shape);
@@ -43,13 +44,14 @@ function namesInView(painter, lit) {
   }).sort((a, b) => !a.colour - !b.colour || b.extent - a.extent);
 }
 
-// `frame` is the part of the canvas that can be seen, in pixels.
-function paintNames(painter, lit, frame) {
-  const taken = [], { context } = painter;
+// `frame` is the part of the canvas that can be seen, and `subjects` the rule's events, which names avoid.
+function paintNames(painter, lit, frame, subjects) {
+  const taken = [], { context } = painter, square = (x, y) => Math.round(x / 12) * 4096 + Math.round(y / 12);
+  const busy = new Set(subjects.flatMap(([x, y]) => [-4, 4].flatMap(dx => [-4, 4].map(dy => square(x + dx, y + dy)))));
   let written = 0;
   for (const { text, shapes, colour, extent } of namesInView(painter, lit).slice(0, 4 * MOST_NAMES)) {
     if (written === MOST_NAMES || (painter.overTiles && !colour)) break;
-    context.font = `${colour ? "700 12.5px" : "10.5px"} system-ui, sans-serif`;
+    context.font = `${colour ? "700 12.5px" : "10.5px"} Arial, sans-serif`;
     const width = context.measureText(text).width, dimension = shapes[0].dimension;
     if (!colour && extent < 2.5 * width) continue;
     const offset = dimension === 2 ? 0 : colour ? -17 : -7;
@@ -61,7 +63,8 @@ function paintNames(painter, lit, frame) {
       overlaps([x, y, x, y], frame, -10) && taken.every(other => Math.hypot(x - other[0], y - other[1]) > 17));
     const places = shapes.flatMap(shape => namePlaces(painter, shape)).filter(([x, y]) => overlaps([x, y, x, y], frame, 0));
     const start = Math.floor(places.length * (colour ? 0.15 : 0.3));
-    const place = [...places.slice(start), ...places.slice(0, start)].slice(0, 60).find(isFree);
+    const free = [...places.slice(start), ...places.slice(0, start)].slice(0, 40).filter(isFree);
+    const place = free.find(each => !covered(each).some(([x, y]) => busy.has(square(x, y)))) ?? (colour && free[0]);
     if (!place) continue;
     taken.push(...covered(place));
     written++;

@@ -1,6 +1,19 @@
 // Draws a scene on a canvas. `view` is the box shown, and `scale` the pixels per metre of the plane.
 
 const SIDES = ["meets", "predicted"];
+const ROOMY_CELL = 30;  // pixels
+const SYMBOLS = {
+  both: { atPoint: 1.15, inCell: 1, alpha: 1, corner: [-0.12, -0.1] },
+  conditions: { atPoint: 1.15, inCell: 1, alpha: 1, corner: [-0.12, -0.1] },
+  prediction: { atPoint: 0.8, inCell: 0.8, alpha: 0.8, corner: [0.22, 0.22] },
+  neither: { atPoint: 0.55, inCell: 0.4, alpha: 0.5, corner: [-0.32, 0.34] },
+};
+const EVENT_SHAPES = {
+  both: { alpha: 0.85, edge: "#fff", width: 3.5 },
+  conditions: { alpha: 0.75, edge: "#1c2b33", width: 1.5 },
+  prediction: { alpha: 0.6, edge: "#fff", width: 2.5 },
+  neither: { alpha: 0.06, edge: "#8d9a9855", width: 1 },
+};
 
 // One class of event. Each has its own shape, so that colour is never the only sign.
 function traceSymbol(context, kind, x, y, radius) {
@@ -15,6 +28,11 @@ function traceSymbol(context, kind, x, y, radius) {
     context.moveTo(x + radius, y);
     context.arc(x, y, radius, 0, 2 * Math.PI);
   }
+}
+
+function nearlyMost(counts) {
+  const sorted = counts.filter(Boolean).sort();
+  return sorted[Math.floor(sorted.length * 0.98)] ?? 0;
 }
 
 class Painter {
@@ -79,7 +97,7 @@ class Painter {
     const each = (dimensions, draw) => scene.layers.forEach((layer, at) => {
       if (dimensions.includes(layer.shapes[0].dimension)) draw(layer, lit[at]);
     });
-    const plain = { edge: colours.border, line: colours.street, width: this.scale > 0.03 ? 1.5 : 0.9 };
+    const plain = { edge: colours.border, line: colours.street, width: Math.min(Math.max(this.scale * 22, 0.5), 1.6) };
     const highlight = (layer, sides) => SIDES.forEach(side => sides[side] && this.shapes(sides[side].shapes, {
       fill: colours[`${side}Fill`], alpha: 0.6, edge: colours[side], edgeWidth: 1.2, line: colours[side], width: 2.5,
     }));
@@ -92,67 +110,65 @@ class Painter {
     each([0, 1], highlight);
   }
 
-  // Events that are lines or areas of their own.
-  eventShapes(tally, shown) {
-    const { colours } = this, alphas = { both: 0.85, conditions: 0.75, prediction: 0.6, neither: 0.06 };
-    for (const at of [3, 2, 1, 0]) {
-      const kind = CLASSES[at], colour = colours[kind];
-      if (!shown[kind]) continue;
-      this.shapes(this.scene.shapes.filter(({ index }) => tally[at][index]), {
-        fill: colour, alpha: alphas[kind], edge: ["#fff", colours.ink, "#fff", "#8d9a9855"][at], edgeWidth: 0.5,
-        line: kind === "conditions" ? colours.ink : colour, width: [3.5, 1.5, 2.5, 1][at],
-      });
-    }
+  // One class of events that are lines or areas of their own.
+  eventShapes({ tally }, kind) {
+    const { colours } = this, counts = tally[CLASSES.indexOf(kind)], style = EVENT_SHAPES[kind];
+    const line = colours[kind === "conditions" ? "ink" : kind];
+    this.shapes(this.scene.shapes.filter(({ index }) => counts[index]), { ...style, fill: colours[kind], line, edgeWidth: 0.5 });
   }
 
   // The radius in pixels for a count. Cells share one scale, on which the fullest few fill their squares.
-  sizer(tally) {
-    const { scene, scale } = this;
-    if (scene.kind === "cells") {
-      const counts = tally[0].map((both, mark) => Math.max(both + tally[1][mark], tally[2][mark]));
-      const sorted = counts.filter(Boolean).sort(), full = sorted[Math.floor(sorted.length * 0.97)] ?? 1;
-      const largest = Math.min(scene.side * scale * 0.5, 26);
+  sizer({ side, tally, x }) {
+    const { scale, scene: { box } } = this;
+    if (side) {
+      const met = tally[0].map((both, mark) => both + tally[1][mark]);
+      const full = Math.max(nearlyMost(met), nearlyMost(tally[2])) || nearlyMost(tally[3]);
+      const largest = Math.min(side * scale * 0.5, 26);
       return count => largest * Math.sqrt(Math.min(count / full, 1));
     }
-    const spacing = scale * Math.sqrt(((scene.box[2] - scene.box[0]) * (scene.box[3] - scene.box[1])) / scene.x.length);
-    const radius = Math.min(Math.max(spacing * 0.2, 1), 4);
+    const spacing = scale * Math.sqrt(((box[2] - box[0]) * (box[3] - box[1])) / x.length);
+    const radius = Math.min(Math.max(spacing * 0.2, 1.1), 4);
     return count => radius * Math.min(count ** 0.3, 4);
   }
 
-  // At one mark, the blue disc lies inside the white one, which stands for all that meet the conditions.
-  symbols(tally, shown) {
-    const { scene, colours, view } = this, context = this.inPixels(), size = this.sizer(tally);
-    const cells = scene.kind === "cells", side = scene.side * this.scale, roomy = side > 30;
-    const visible = [...scene.x.keys()].filter(mark =>
-      overlaps([scene.x[mark], scene.y[mark], scene.x[mark], scene.y[mark]], view, scene.side + 20 / this.scale));
-    if (roomy || scene.smallest) {
-      Object.assign(context, { strokeStyle: "#1c2b3330", lineWidth: 1 });
-      for (const mark of visible) {
-        const [x, y] = this.pixel(scene.x[mark], scene.y[mark]);
-        context.strokeRect(x - side / 2, y - side / 2, side, side);
-      }
+  // [mark, x, y] for the marks in view, in pixels.
+  visible({ x, y, side }) {
+    const { view } = this, margin = side + 20 / this.scale, found = [];
+    for (let mark = 0; mark < x.length; mark++) {
+      if (overlaps([x[mark], y[mark], x[mark], y[mark]], view, margin)) found.push([mark, ...this.pixel(x[mark], y[mark])]);
     }
-    for (const at of [3, 2, 1, 0]) {
-      const kind = CLASSES[at];
-      if (!shown[kind]) continue;
-      context.fillStyle = colours[kind];
-      context.strokeStyle = kind === "conditions" ? colours.ink : "#fff";
-      context.globalAlpha = [1, 1, 0.8, 0.45][at];
-      for (const mark of visible) {
-        if (!tally[at][mark]) continue;
-        const whole = size(tally[at][mark] + (at === 1 ? tally[0][mark] : 0));
-        const beside = at === 0 && tally[1][mark] && !cells;
-        let radius = beside ? size(tally[0][mark] + tally[1][mark]) * Math.sqrt(tally[0][mark] / (tally[0][mark] + tally[1][mark])) : whole;
-        radius *= cells ? [1, 1, 0.8, 0.4][at] * (roomy ? 0.7 : 1) : [1.2, 1.1, 0.8, 0.55][at];
-        if (!cells && at < 2) radius = Math.max(radius, at ? 2 : 1.8);
-        const [x, y] = this.pixel(scene.x[mark], scene.y[mark]);
-        const [right, down] = roomy ? [[-0.12, -0.1], [-0.12, -0.1], [0.24, 0.24], [-0.32, 0.34]][at] : [0, 0];
-        context.beginPath();
-        traceSymbol(context, kind, x + right * side, y + down * side, radius);
-        context.fill();
-        context.lineWidth = Math.min(radius / 3.5, 1);
-        if (at === 1 || (at < 3 && radius > 2.5)) context.stroke();
-      }
+    return found;
+  }
+
+  cellEdges(marks) {
+    const context = this.inPixels(), side = marks.side * this.scale;
+    Object.assign(context, { strokeStyle: "#1c2b3340", lineWidth: 0.8 });
+    context.setLineDash([3, 3]);
+    for (const [, x, y] of this.visible(marks)) context.strokeRect(x - side / 2 + 1.5, y - side / 2 + 1.5, side - 3, side - 3);
+    context.setLineDash([]);
+  }
+
+  // One class of event. The white disc stands for all that meet the conditions, and the blue one inside it
+  // covers the share of them that meet the prediction. In a roomy cell, the classes stand apart.
+  symbols(marks, kind) {
+    const { colours } = this, { tally } = marks, at = CLASSES.indexOf(kind), symbol = SYMBOLS[kind];
+    const context = this.inPixels(), size = this.sizer(marks), side = marks.side * this.scale, roomy = side > ROOMY_CELL;
+    const [right, down] = symbol.corner.map(share => roomy ? share * side : 0);
+    const factor = side ? symbol.inCell * (roomy ? 0.7 : 1) : symbol.atPoint;
+    Object.assign(context, {
+      fillStyle: colours[kind], strokeStyle: kind === "conditions" ? colours.ink : "#fff", globalAlpha: symbol.alpha,
+    });
+    for (const [mark, x, y] of this.visible(marks)) {
+      if (!tally[at][mark]) continue;
+      const all = at < 2 ? tally[0][mark] + tally[1][mark] : tally[at][mark];
+      let radius = factor * size(all);
+      if (at < 2 && !side) radius = Math.max(radius, 2);
+      if (at === 0) radius *= Math.sqrt(tally[0][mark] / all);
+      context.beginPath();
+      traceSymbol(context, kind, x + right, y + down, radius);
+      context.fill();
+      context.lineWidth = Math.min(radius / 5, 1);
+      if (at === 1 || (at < 3 && radius > 2.5)) context.stroke();
     }
     context.globalAlpha = 1;
   }

@@ -22,6 +22,7 @@ unpack(document.getElementById("data")).then(data => {
   const panel = document.getElementById("chosen");
   if (data.scene) startMap(document.getElementById("map"), book);
   book.listeners.push((row, clicked) => {
+    if (clicked) panel.classList.add("asked");
     if (clicked && getComputedStyle(panel).position !== "sticky") panel.scrollIntoView({ block: "nearest" });
   });
   book.choose(data.first, false);

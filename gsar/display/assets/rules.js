@@ -45,13 +45,13 @@ class RuleBook {
       `Of the ${countText(counts.condition[row])} ${noun}s with ${this.text("conditions", row)}, ` +
       `${countText(counts.both[row])} (${percentText(this.measures.confidence(row))}) have ` +
       `${this.text("predictions", row)}, against ${percentText(counts.prediction[row] / total)} of all ${noun}s.`,
-      [], "",
+      [`lift ${this.measures.lift(row).toFixed(2)}`], "",
     ];
-    const facts = [`Rule ${this.ids[row]}`, `lift ${this.measures.lift(row).toFixed(2)}`, ...evidence];
+    const facts = [`Rule ${this.ids[row]}`, ...evidence];
     return [
       element("p", "gsar-sentence", sentence),
       element("p", "gsar-evidence", ...(verdicts[row] ? this.flags(row) : []), facts.join(" · ")),
-      ...(test ? [element("p", "gsar-evidence gsar-test", `Test: ${test}`)] : []),
+      ...(test ? [element("p", "gsar-evidence gsar-test", `Test \u2013 ${test}`)] : []),
     ];
   }
 

@@ -3,6 +3,7 @@
 
 const CLASSES = ["both", "conditions", "prediction", "neither"];
 const EARTH_RADIUS = 6378137;
+const SMALLEST_CELL = 10;  // pixels
 
 function coordinates(steps, { step, box }) {
   const half = steps.length / 2;
@@ -90,6 +91,25 @@ class Scene {
       }
     }
     return tally;
+  }
+
+  // The marks to draw at a scale. Cells too small to be seen are merged into larger squares.
+  marksAt(scale, tally) {
+    const { x, y } = this, factor = Math.ceil(SMALLEST_CELL / (this.side * scale));
+    if (!this.side || this.smallest || factor === 1) return { x, y, side: this.side, tally };
+    const merged = { x: [], y: [], side: this.side * factor, tally: CLASSES.map(() => []) }, places = new Map();
+    for (let mark = 0; mark < x.length; mark++) {
+      const [column, row] = [x, y].map(axis => Math.floor(Math.round((axis[mark] - axis[0]) / this.side) / factor));
+      const key = column * 2 ** 24 + row;
+      if (!places.has(key)) {
+        places.set(key, places.size);
+        merged.x.push(x[0] + (column + 0.5) * merged.side - this.side / 2);
+        merged.y.push(y[0] + (row + 0.5) * merged.side - this.side / 2);
+      }
+      const at = places.get(key);
+      merged.tally.forEach((counts, kind) => { counts[at] = (counts[at] ?? 0) + tally[kind][mark]; });
+    }
+    return { ...merged, tally: merged.tally.map(counts => Float64Array.from(counts)) };
   }
 
   // A layer's features that meet a side, each with the distance that counts as near it, or else null.

@@ -4,12 +4,14 @@ const PAGE_LENGTH = 15;
 
 class RuleTable {
   constructor(section, book) {
-    Object.assign(this, { section, book, page: 0, headers: [...section.querySelectorAll("th[data-sort]")] });
+    Object.assign(this, { section, book, page: 0, headers: [...section.querySelectorAll("th")] });
     this.search = section.querySelector("input[type=search]");
     this.distinct = section.querySelector("input[type=checkbox]");
     this.folded = book.data.labels.map(label => label.toLowerCase());
     for (const input of [this.search, this.distinct]) input?.addEventListener("input", () => this.filter());
-    for (const header of this.headers) header.addEventListener("click", () => this.sort(header.dataset.sort));
+    for (const header of section.querySelectorAll("[data-sort]")) {
+      header.addEventListener("click", () => this.sort(header.dataset.sort));
+    }
     for (const button of section.querySelectorAll("[data-turn]")) {
       button.addEventListener("click", () => { this.page += Number(button.dataset.turn); this.write(); });
     }
@@ -19,11 +21,10 @@ class RuleTable {
   // The first click on a column puts the best first, and a second reverses it.
   sort(name) {
     const { book } = this, { avoiding, counts } = book.data;
-    const lowest = ["id", "rule"].includes(name) || name.startsWith("p_") ||
-      (avoiding && ["lift", "confidence", "leverage"].includes(name));
+    const lowest = name === "id" || name.startsWith("p_") || (avoiding && ["lift", "confidence", "leverage"].includes(name));
     this.ascending = name === this.sortedBy ? !this.ascending : lowest;
     this.sortedBy = name;
-    const sign = this.ascending ? 1 : -1, measure = name === "rule" ? this.alphabetical() : book.measures[name];
+    const sign = this.ascending ? 1 : -1, measure = book.measures[name];
     const keys = book.ids.map((_, row) => sign * measure(row)).map(key => Number.isNaN(key) ? Infinity : key);
     const size = avoiding ? book.ids.map((_, row) => counts.condition[row] * counts.prediction[row]) : counts.both;
     this.order = Uint32Array.from(book.ids.keys()).sort((a, b) => keys[a] - keys[b] || size[b] - size[a] || a - b);
@@ -31,14 +32,6 @@ class RuleTable {
       header.ariaSort = header.dataset.sort !== name ? "none" : this.ascending ? "ascending" : "descending";
     }
     this.filter();
-  }
-
-  // A number for each rule that orders it by its first condition and then its prediction.
-  alphabetical() {
-    const { labels, conditions, predictions } = this.book.data, rank = [];
-    const collator = new Intl.Collator(undefined, { numeric: true });
-    [...labels.keys()].sort((a, b) => collator.compare(labels[a], labels[b])).forEach((item, at) => { rank[item + 1] = at; });
-    return row => rank[conditions[0][row]] * labels.length + rank[predictions[0][row]];
   }
 
   // Text that one item holds is looked for whole. Otherwise each word must be in some item. "#12" is an id.
@@ -59,7 +52,7 @@ class RuleTable {
 
   cell(name, row) {
     const { book } = this;
-    if (name === "rule") {
+    if (!name) {
       const button = element("button", "gsar-rule", element("span", "gsar-if", book.text("conditions", row)), " ",
         element("span", "gsar-then", book.text("predictions", row)));
       button.dataset.rule = book.ids[row];
