@@ -141,7 +141,7 @@ def _compile_notice() -> AbstractContextManager[Any]:
 
     class Notice(event.Listener):  # type: ignore[misc]
         def __init__(self) -> None:
-            self.lines = ["compiling for this machine, which later runs will not need to do..."]
+            self.lines = ["compiling the parts that this machine has not run before, once only..."]
 
         def on_start(self, _: object) -> None:
             while self.lines:

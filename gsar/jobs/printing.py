@@ -39,7 +39,7 @@ def blocks(
     """One [print] section: the summary's `tables`, and the best rules unless it asks for tables alone."""
     if tables:
         summary = rules.summary()
-        chosen = {name: summary[name] for name in tables if name in summary}
+        chosen = {name: summary[name] for name in tables}
         if "statistics" in chosen:
             chosen["statistics"] = _statistics(chosen["statistics"])
         if shown := repr(Summary(chosen)):

@@ -132,7 +132,7 @@ _RULES = (_ROLES | _RANKING | dict.fromkeys(_THRESHOLDS, number)) | {
     "algorithm": text,
     "avoid": flag,
 }
-_tables = many(choice(*TITLES))
+_tables = many(choice(*(name for name in TITLES if name != "sizes")))  # those of `Rules.summary`
 _REPORT = _RANKING | {
     "path": _page,
     "prune": flag,
