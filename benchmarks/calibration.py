@@ -45,6 +45,7 @@ class Scenario:
     outlines: tuple[str, ...] = ("square",)
     ranges: tuple[float, float] = (0.015, 0.08)  # the smoothing kernel's deviation, over the map's width
     strength: float = 0.5  # the deviation of each type's log odds across the map
+    cells: bool = False  # grid cells are the rows
     addresses: str | None = None  # for rules about streets: how an address gets its own mix
     street: int = 5  # the planted street's place among the 60, by number of addresses
 
@@ -58,6 +59,7 @@ SCENARIOS = [
     replace(KINDS, name="kinds, 800 events in 10 tracts", events=(800, 800), tracts=(10, 10)),
     replace(KINDS, name="kinds, twice the variation", strength=1.0),
     replace(KINDS, name="kinds, ranges of 15-30%", ranges=(0.15, 0.3)),
+    replace(KINDS, name="kinds, grid cells", cells=True),
     STREETS,
     replace(STREETS, name="streets, a tenth are shops", addresses="shops"),
     replace(STREETS, name="streets, the median one planted", street=30),
@@ -100,8 +102,8 @@ def typed_events(rng, points, odds, raised):
     return pd.DataFrame({"x": x, "y": y, "type": pd.Categorical.from_codes(kind, TYPES)})
 
 
-def tract_city(rng, scenario, outline, count, planted):
-    """The mix of types and the tracts' attributes are independent smooth fields."""
+def with_tracts(rng, scenario, outline, count):
+    """Points, a mask of those in the densest fifth of tracts, and the tracts, whose attributes are smooth."""
     points, seeds = (
         scattered(rng, outline, count),
         uniform_in(rng, outline, rng.integers(*scenario.tracts, endpoint=True)),
@@ -112,10 +114,33 @@ def tract_city(rng, scenario, outline, count, planted):
     }
     tract = cKDTree(seeds).query(points)[1]
     dense = values["density"] > np.quantile(values["density"][np.unique(tract)], 0.8)
+    return points, dense[tract], on_map(shapely.get_parts(cells), **values)
+
+
+def related(events, layer):
+    return gsar.relate(events, layer, fields=["type"], x="x", y="y", crs=CRS)
+
+
+def tract_city(rng, scenario, outline, count, planted):
+    """The mix of types is a smooth field too, independent of the tracts'."""
+    points, dense, tracts = with_tracts(rng, scenario, outline, count)
     fields = np.column_stack([smooth_field(rng, scenario, points) for _ in TYPES])
-    events = typed_events(rng, points, SHARES * np.exp(scenario.strength * fields), dense[tract] & planted)
-    layer = gsar.within(on_map(shapely.get_parts(cells), **values), name="tract", fields=ATTRIBUTES)
-    return events, layer, "tract.density=very high"
+    events = typed_events(rng, points, SHARES * np.exp(scenario.strength * fields), dense & planted)
+    data = related(events, gsar.within(tracts, name="tract", fields=ATTRIBUTES))
+    return data, "tract.density=very high", "type=B"
+
+
+def cell_city(rng, scenario, outline, count, planted):
+    """Grid cells are the rows. The rate of events is a smooth field, with hot spots on top."""
+    points, dense, tracts = with_tracts(rng, scenario, outline, 5 * count)
+    rate = np.exp(scenario.strength * smooth_field(rng, scenario, points)) * np.where(
+        dense & planted, ODDS, 1
+    )
+    crimes = gsar.count(on_map(shapely.points(rng.choice(points, count, p=rate / rate.sum()))), name="crimes")
+    data = gsar.relate(
+        gsar.grid(tracts, "250 m"), gsar.within(tracts, name="tract", fields=ATTRIBUTES), crimes
+    )
+    return data, "tract.density=very high", "crimes=very high"
 
 
 def street_city(rng, scenario, outline, count, planted):
@@ -136,25 +161,24 @@ def street_city(rng, scenario, outline, count, planted):
     events = typed_events(rng, addresses[at], mix[at], np.isin(at, address[street == chosen]) & planted)
     events["date"] = np.datetime64("2020-01-01") + rng.integers(0, 365, count).astype("timedelta64[D]")
     layer = on_map(streets, name=[f"Street {number:02}" for number in range(60)])
-    return events, gsar.close_to(layer, "150 m", name="street", label="name"), f"street=Street {chosen:02}"
+    data = related(events, gsar.close_to(layer, "150 m", name="street", label="name"))
+    return data, f"street=Street {chosen:02}", "type=B"
 
 
 def trial(scenario, seed, planted):
     """Whether gsar's test, and Fisher's, find any rule; or with `planted`, the planted one."""
     rng = np.random.default_rng([seed, planted])
     outline = OUTLINES[scenario.outlines[seed % len(scenario.outlines)]]
-    city = street_city if scenario.addresses else tract_city
-    events, layer, condition = city(
-        rng, scenario, outline, rng.integers(*scenario.events, endpoint=True), planted
-    )
-    data = gsar.relate(events, layer, fields=["type"], x="x", y="y", crs=CRS)
-    rules = gsar.mine(data, predictions=["type"], min_count=20)
+    city = street_city if scenario.addresses else cell_city if scenario.cells else tract_city
+    count = rng.integers(*scenario.events, endpoint=True)
+    data, condition, prediction = city(rng, scenario, outline, count, planted)
+    rules = gsar.mine(data, predictions=[prediction.partition("=")[0]], min_count=20)
     frame, ruleset = rules.test().to_frame(), rules.ruleset
     hypotheses = count_hypotheses(data.rows, ruleset.search.constraints, ruleset.search.thresholds)
     by_fisher = fisher(Counts(*ruleset.arrays[2:], len(data)), less=False) * hypotheses <= 0.05
     if planted:
         single = frame.conditions.str.startswith(condition) & ~frame.conditions.str.contains(" & ")
-        wanted = (single & (frame.predictions == "type=B")).to_numpy()
+        wanted = (single & frame.predictions.str.startswith(prediction)).to_numpy()
         return frame.significant[wanted].any(), by_fisher[wanted].any()
     return frame.significant.any(), by_fisher.any()
 

@@ -13,6 +13,8 @@ from gsar.evidence.ruleset import RuleSet
 from gsar.mining.covers import keys_of
 from gsar.mining.matching import count_sets, whole_rules
 
+_PAIRS_AT_ONCE = 500_000
+
 
 def prune(
     ruleset: RuleSet,
@@ -74,7 +76,10 @@ def _leaders(ruleset: RuleSet, overlap: float) -> Array:
     prediction = keys_of(rules.predictions)
     possible = (prediction[:, None] == prediction) & (size[:, None] > overlap * size)
     better, worse = np.nonzero(np.triu(possible & possible.T, 1))
-    shared = count_sets(ruleset.data.rows, np.hstack([sets[better], sets[worse]]))
+    shared = np.empty(len(better), np.int64)
+    for start in range(0, len(better), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        shared[part] = count_sets(ruleset.data.rows, np.hstack([sets[better[part]], sets[worse[part]]]))
     alike = shared > overlap * (size[better] + size[worse] - shared)
     leaders = np.arange(rules.length)
     for first, second in zip(better[alike].tolist(), worse[alike].tolist(), strict=True):

@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gsar
@@ -76,3 +77,18 @@ def test_real_top_twenty_are_different_findings(spokane):
     assert len(found) == 20
     for (first, ours), (second, theirs) in combinations(found, 2):
         assert first != second or len(ours & theirs) <= 0.5 * len(ours | theirs)
+
+
+def test_rules_from_dask_are_pruned_but_not_tested():
+    dask = pytest.importorskip("dask.dataframe")
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(list("xyz"), (600, 3)), columns=list("abc"))
+    frame["lon"], frame["lat"] = rng.uniform(10, 10.01, (2, 600))
+    near = gsar.close_to(frame.head(3), "300 m", name="spot", label="a", crs=4326)
+    whole, parted = (
+        gsar.mine(gsar.relate(source, near, fields=list("abc"), crs=4326), min_count=10)
+        for source in (frame, dask.from_pandas(frame, npartitions=3))
+    )
+    pd.testing.assert_frame_equal(parted.prune().to_frame(), whole.prune().to_frame())
+    with pytest.raises(gsar.GsarError, match="needs every event"):
+        parted.test()
