@@ -14,7 +14,6 @@ from gsar.display.backdrop import Backdrop, backdrops
 from gsar.display.membership import CLASSES, Holders, used_items
 from gsar.display.plane import STEP, Box, Plane, extent, outlines, padded, steps
 from gsar.display.wording import whole
-from gsar.encoding.assembly import item_counts
 from gsar.encoding.items import listed
 from gsar.encoding.transactions import Transactions
 from gsar.evidence.ruleset import RuleSet
@@ -104,7 +103,7 @@ def scene(rules: RuleSet, *, smallest: int | None = None, max_events: int = MAX_
     events, notes = np.arange(len(shapes)), []
     singly = len(events) <= whole(max_events, "max_events", 0) and not smallest
     entries = max(
-        int(item_counts(data.rows._replace(weights=np.ones_like(events)))[items].sum()), 4 * len(events)
+        int(np.bincount(data.rows.items.values, minlength=len(data.catalog))[items].sum()), 4 * len(events)
     )
     if entries > MOST_ENTRIES and not singly and not smallest:
         size = len(events) * MOST_ENTRIES // entries

@@ -42,7 +42,7 @@ def draw_map(
     zoom: bool = True,
     max_events: int = MAX_EVENTS,
 ) -> None:
-    """The rule with the id `rule`, or else the best. `zoom` closes in on the events that meet its conditions."""
+    """The rule with the id `rule`, or else the best. `zoom` closes in on where its conditions hold."""
     one = rules.take(rules.ranking(by, 1) if rule is None else np.array([rules.position(rule)]))
     drawn, sides = scene(one, max_events=max_events), (one.arrays.conditions[0], one.arrays.predictions[0])
     tally = drawn.tally(*sides)
@@ -145,7 +145,8 @@ def _draw_events(ax: Axes, drawn: Scene, tally: Array, box: Box) -> list[Artist]
             areas = scale * _areas(drawn, whole, box) * (tally[0][found] / whole if kind == "both" else 1)
             style: dict[str, Any] = {"marker": marker, "edgecolors": edge, "alpha": alpha, "zorder": 8 - at}
             x, y = drawn.marks[found].T
-            ax.scatter(x, y, areas, COLOURS[kind], linewidths=(areas**0.5 / 10).clip(max=0.6), **style)
+            style["linewidths"] = (areas**0.5 / 10).clip(max=0.6)
+            ax.scatter(x, y, areas, COLOURS[kind], **style)
         look: dict[str, Any] = {"marker": marker, "mfc": COLOURS[kind], "mec": edge, "ms": 4 + 3 * scale}
         keys.append(Line2D([], [], linestyle="", label=f"{name}: {tally[at].sum():,}", **look))
     return keys
