@@ -53,7 +53,7 @@ def main():
         for min_count in (60, 40, 38):
             compare("BMS1", clicks, min_count, 2)
     compare("Synthetic, 1,000 histories of 10", synthetic(1_000, 10, 100), 5)
-    compare("Synthetic, 100,000 histories of 20", synthetic(100_000, 20, 1_000), 200)
+    compare("Synthetic, 100,000 histories of 10", synthetic(100_000, 10, 1_000), 100)
 
 
 if __name__ == "__main__":

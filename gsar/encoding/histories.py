@@ -14,9 +14,9 @@ from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.base.errors import GsarError, warn
 from gsar.base.names import pick
 from gsar.encoding.assembly import Part, assemble, each_alone
-from gsar.encoding.basket_sources import basket_codes
 from gsar.encoding.durations import Clock, clock_of, counting
 from gsar.encoding.events import Events
+from gsar.encoding.groups import group_codes
 from gsar.encoding.items import Catalog, CatalogBuilder, Field
 from gsar.encoding.layers import Layer, source_name, within
 from gsar.encoding.options import names_in
@@ -119,7 +119,7 @@ def from_log(source: Any, log: Log, reading: Mapping[str, Any]) -> Histories:
         events = replace(places.every_event("by=").take(owners), load=read.load)
         keys = {name: key.iloc[events.positions].reset_index(drop=True) for name, key in keys.items()}
         keys[""] = pd.Series(place)
-    history, _ = basket_codes(pd.DataFrame(keys, copy=False), list(keys))
+    history, _ = group_codes(pd.DataFrame(keys, copy=False), list(keys))
     order = _in_order(history, clock, events.positions)
     events, history = events.take(order), history[order]
     if clock.moments is not None:

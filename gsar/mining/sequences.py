@@ -109,15 +109,16 @@ def _extend(places: Places, work: Work, min_count: int, max_length: int, max_siz
         for at in range(len(endings)):
             ranges, unit = _ranges(places, endings, at, joins, opens), endings[at].unit
             for opening in range(2):
-                for place in range(ranges[2 * opening], ranges[2 * opening + 1]):
-                    extension = np.uint32(2 * places.item[np.uint32(place)] + opening)
+                items = places.item[ranges[2 * opening] : ranges[2 * opening + 1]]
+                scanned += len(items)
+                for at_item in range(len(items)):
+                    extension = np.uint32(2 * items[at_item] + opening)
                     tally = tallies[extension]
                     touched[np.uint32(seen)] = extension
-                    seen += tally.endings == 0
-                    tally.units += (tally.last_unit != unit) | (tally.endings == 0)
-                    tally.last_unit = unit
-                    tally.endings += 1
-                    scanned += 1
+                    met = tally.endings
+                    seen += met == 0
+                    tally.units += (tally.last_unit != unit) | (met == 0)
+                    tally.last_unit, tally.endings = unit, met + 1
         kept, needed = 0, top
         for extension in touched[:seen]:
             if tallies[extension].units >= min_count:
@@ -132,12 +133,13 @@ def _extend(places: Places, work: Work, min_count: int, max_length: int, max_siz
             _add_children(work, parent, touched[:kept], top)
             for at in range(len(endings) if kept else 0):
                 ranges = _ranges(places, endings, at, joins, opens)
+                unit, limit = endings[at].unit, endings[at].limit
                 for opening in range(2):
                     for place in range(ranges[2 * opening], ranges[2 * opening + 1]):
                         tally = tallies[np.uint32(2 * places.item[np.uint32(place)] + opening)]
                         if tally.units:
                             child = work.endings[np.uint64(tally.endings)]
-                            child.unit, child.place, child.limit = endings[at].unit, place, endings[at].limit
+                            child.unit, child.place, child.limit = unit, place, limit
                             tally.endings += 1
         for extension in touched[:kept]:
             tallies[extension].units = tallies[extension].endings = 0

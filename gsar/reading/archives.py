@@ -15,6 +15,7 @@ from gsar.base.errors import GsarError
 from gsar.base.limits import limits
 
 _BLOCK = 1 << 20
+_FAIR_SAMPLE = 64 * _BLOCK
 _DEEPEST = 4  # archives within archives
 _MOST_MEMBERS = 100_000
 
@@ -58,19 +59,22 @@ def check_unpacked(name: str, size: int) -> None:
     limits.check(
         "archive_bytes",
         size,
-        f"{name} unpacks to at least {size:,} bytes",
+        f"{name} would unpack to {size:,} bytes or so",
         "Unpack the file that you need yourself, or raise the limit.",
     )
 
 
 def blocks(path: Path, already: int = 0) -> Iterator[bytes]:
     """The file's bytes, piece by piece, unpacked if it is gzipped."""
-    packed = is_gzip(path)
-    with reporting(path.name, EOFError, zlib.error), gzip.open(path) if packed else path.open("rb") as file:
+    packed, size = is_gzip(path), 0
+    with reporting(path.name, EOFError, zlib.error), path.open("rb") as raw:
+        file = gzip.GzipFile(fileobj=raw) if packed else raw
         while block := file.read(_BLOCK):
-            already += len(block)
+            size += len(block)
             if packed:
-                check_unpacked(path.name, already)
+                # A gzip file does not state its size, so a long one is judged by its rate so far.
+                likely = size * path.stat().st_size // raw.tell() if size > _FAIR_SAMPLE else size
+                check_unpacked(path.name, already + likely)
             yield block
 
 

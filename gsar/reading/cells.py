@@ -82,6 +82,8 @@ def typed(column: Any, where: str | None, mark: str | None, *, as_written: bool)
 
 def _values(texts: Any, where: str | None, mark: str | None) -> Any:
     cells = without(texts, MISSING)
+    if _plain_integers(cells):
+        return cells.cast(pa.int64())
     sample = without(cells, _NO_NUMBER).drop_null()[:_SAMPLE]
     if cells.null_count == len(cells):
         return cells.cast(pa.float64())
@@ -97,11 +99,17 @@ def _values(texts: Any, where: str | None, mark: str | None) -> Any:
     return cells if values is None else values
 
 
+def _plain_integers(cells: Any) -> bool:
+    """The usual case, told without patterns, which take long to compile for thousands of columns."""
+    if pc.ascii_is_decimal(cells).false_count or cells.null_count == len(cells):
+        return False
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))
+    return not padded.true_count and pc.max(pc.binary_length(cells)).as_py() < 16
+
+
 def numbers(texts: Any, mark: str | None) -> tuple[Any, str | None]:
     """The trimmed texts as numbers; or None, and what stands in the way."""
     cells = without(texts, MISSING + _NO_NUMBER)
-    if pc.ascii_is_decimal(cells).false_count == 0 and (pc.max(pc.binary_length(cells)).as_py() or 0) < 19:
-        return cells.cast(pa.int64()), None
     spelt = _respelt(cells)
     fits = {each: _fit(spelt, each) for each in _FORMS}
     possible = [each for each, fit in fits.items() if not fit.false_count]

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -41,20 +41,20 @@ def read_delimited(path: Path, request: Request) -> Contents:
     separator = declared or _separator(text[:1_000_000], path)
     leading, ends = _leading_rows(text, separator)
     layout = find_layout(leading, request.name)
-    mark = layout.mark or ("." if separator == "," else None)
+    if separator == "," and (layout.mark is None or any(map(_DECIMAL.fullmatch, chain(*leading)))):
+        layout = layout._replace(mark=".")  # whatever a list such as "1,2" may suggest
     # Arrow is many times quicker than the csv module, but takes only rows of one length, strictly quoted.
     quoted = '"' in text
     if separator != " " and not (quoted and (text.count('"') % 2 or f'{separator} "' in text)):
         body = pa.py_buffer(text.encode())[len(text[: ends[layout.first - 1]].encode()) :]
         options = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted)
-        layout = layout._replace(mark=mark)
         for types in (_likely_types(leading[layout.first :], layout, request), {}):
             try:
                 cells = _read_even_rows(body, options, layout, types, request)
             except pa.ArrowInvalid:
                 continue
             return from_cells(cells, layout, request)
-    return from_rows(list(_checked_rows(text, separator, layout, request.name)), request, mark)
+    return from_rows(list(_checked_rows(text, separator, layout, request.name)), request, layout.mark)
 
 
 def unwrap(text: str) -> tuple[str, str | None]:

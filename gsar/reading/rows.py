@@ -34,6 +34,11 @@ def find_layout(leading: Sequence[Row], name: str) -> Layout:
     if not any(map(filled, leading)):
         raise GsarError(f"{name} is empty. It needs a row of column names, and rows of data below it.")
     at = _header_position(leading)
+    decimals = [cell for cell in leading[at] if re.fullmatch(r"-?[0-9]+[.,][0-9]{3,}", cell.strip())]
+    if decimals:
+        raise GsarError(
+            f"{name} has no row of column names: its first row holds {decimals[0]!r}. Add one at the top."
+        )
     names = column_names(leading[at])
     unnamed = frozenset(name for name, cell in zip(names, leading[at], strict=True) if not cell.strip())
     first = at + 1 + _starts_with_units(leading[at + 1 :])
@@ -69,7 +74,7 @@ def _starts_with_units(rows: Sequence[Row]) -> bool:
 
 
 def from_rows(rows: Sequence[Row], request: Request, mark: str | None) -> Contents:
-    """The table in rows of any lengths. `mark` is the decimal mark to assume where the rows show none."""
+    """The table in rows of any lengths. `mark` is the decimal mark, where that is known already."""
     layout = find_layout(rows[:LEADING_ROWS], request.name)
     body = rows[layout.first :]
     names = column_names([*layout.names, *[""] * (max(map(len, body), default=0) - len(layout.names))])
@@ -78,7 +83,7 @@ def from_rows(rows: Sequence[Row], request: Request, mark: str | None) -> Conten
         for at, name in enumerate(names)
     }
     unnamed = layout.unnamed.union(names[len(layout.names) :])
-    return from_cells(pa.table(columns), Layout(names, unnamed, 0, layout.mark or mark), request)
+    return from_cells(pa.table(columns), Layout(names, unnamed, 0, mark or layout.mark), request)
 
 
 def blank_rows(cells: Any) -> Array:

@@ -54,6 +54,8 @@ def parse_times(column: pd.Series, *, timezone: str | None = None, order: str | 
         column = pd.Series(np.asarray(column), name=column.name)
     if column.dtype.kind == "M":
         return _from_stamps(column, timezone)
+    if column.dtype.kind == "m" and column.dropna().between(pd.Timedelta(0), pd.Timedelta(days=1)).all():
+        return _clock(column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
     if column.dtype.kind in "iuf":
         return _from_numbers(column, timezone)
     texts, positions = texts_of(column)
@@ -100,6 +102,11 @@ def _from_stamps(column: pd.Series, timezone: str | None) -> Times:
     return Times(values, np.full(len(values), TIME if timed else DAY, np.int8), True)
 
 
+def _clock(seconds: Array) -> Times:
+    values = (seconds.round() % _DAY_SECONDS).astype("datetime64[s]")
+    return Times(values, np.full(len(values), TIME, np.int8), False)
+
+
 def _from_numbers(column: pd.Series, timezone: str | None) -> Times:
     """Hours, years, 2130 for 21:30, 20150131, a spreadsheet's serial days, or Unix time: told by range."""
     values = column.to_numpy(np.float64, na_value=np.nan)
@@ -109,16 +116,13 @@ def _from_numbers(column: pd.Series, timezone: str | None) -> Times:
     def stamps(seconds: Array) -> pd.Series:
         return pd.Series(seconds.round().astype("datetime64[s]"), name=column.name)
 
-    def clock(seconds: Array) -> Times:
-        return Times(stamps(seconds % _DAY_SECONDS).to_numpy(), np.full(len(values), TIME, np.int8), False)
-
     if whole and ((low >= 1500 and high <= 2100) or (low >= 1500_01_01 and high <= 2100_12_31)):
         texts = pa.array(values, from_pandas=True).cast(pa.int64()).cast(pa.large_string())
         return _from_texts(texts, f"Column {column.name!r}", None, None)
     if low >= 0 and high <= 24:
-        return clock(values * (_DAY_SECONDS if high < 1 else 3600))  # below 1, a spreadsheet's part of a day
+        return _clock(values * (_DAY_SECONDS if high < 1 else 3600))  # below 1, a spreadsheet's part of a day
     if whole and low >= 0 and high <= 2400 and (known % 100 < 60).all():
-        return clock(values // 100 * 3600 + values % 100 * 60)
+        return _clock(values // 100 * 3600 + values % 100 * 60)
     if low >= 10_000 and high <= 80_000:
         return _from_stamps(stamps((values - _SERIAL_OF_1970) * _DAY_SECONDS), timezone)
     for per_second in (1, 1000):

@@ -113,6 +113,7 @@ def test_keys_are_kept_as_written(opened):
 def test_other_columns_settle_what_a_mark_means(opened):
     assert opened("a;b\n1.234;0,5\n999;1,5\n").frame["a"].tolist() == [1234, 999]
     assert opened("a;b\n1,234;0,5\n999;1,5\n").frame["a"].tolist() == [1.234, 999]
+    assert opened('a,b\n1.234,"1,2"\n2.500,"3,4"\n').frame["a"].tolist() == [1.234, 2.5]
     with pytest.warns(GsarWarning, match="'1,234' could mark either"):
         assert opened("a;b\n1,234;x\n999;y\n").frame["a"].tolist() == ["1,234", "999"]
 
@@ -150,6 +151,7 @@ def test_headers(opened, content, names, length):
     ("content", "message"),
     [
         ("", "is empty"),
+        ("-117.412,47.661,Theft\n-117.42,47.67,Drugs\n", "no row of column names"),
         (written() + "1,2,Drugs, sale,3,4\n", "Line 5 .* 6 values"),
         ('a,b\n1,"open\n2,x\n', "quote that opens on line 2"),
         (written().replace("47.67", "near 47"), "'Y'.*'near 47'"),

@@ -197,6 +197,12 @@ def test_the_limit_on_unpacked_bytes(folder, monkeypatch):
                 reader(path)
 
 
+def test_a_huge_gzip_file_is_refused_from_its_start(folder):
+    (folder / "a.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 2**20) * 4000 + b"never reached")
+    with pytest.raises(LimitError, match=r"unpack to 1\d,\d{3},\d{3},\d{3} bytes"):
+        read(folder / "a.csv.gz")
+
+
 def test_sav_labels_and_missing_values(folder):
     pyreadstat.write_sav(
         pd.DataFrame(

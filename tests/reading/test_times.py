@@ -86,6 +86,7 @@ def test_precision_is_as_written():
         ["2330", "0000"],
         [2330, 0],
         [23.5, 0],
+        pd.to_timedelta(["23:30:00", "00:00:00"]),
         [datetime.time(23, 30), datetime.time(0)],
     ],
 )
