@@ -82,7 +82,9 @@ def _cover(region: Features, size: float, shape: str, what: str) -> Array:
         corners = np.empty((np.count_nonzero(chosen), len(_CORNERS[shape]), 2))
         corners[..., 0] = west + (across[chosen, None] + scale * _CORNERS[shape][:, 0]) * half
         corners[..., 1] = south + (up[chosen, None] + scale * _CORNERS[shape][:, 1]) * part
-        made: Array = shapely.polygons(corners)
+        each = np.arange(len(corners) + 1)
+        offsets = each * corners.shape[1], each
+        made: Array = shapely.from_ragged_array(shapely.GeometryType.POLYGON, corners.reshape(-1, 2), offsets)
         return made
 
     centres = Places(Shapes(region.crs, west + across * half, south + up * part))

@@ -237,9 +237,9 @@ def _walk(tree: Tree, rings: Rings, stack: Array, ends: Array, picks: Array, fou
     """List the polygons that hold each point, and as ~polygon those that have it too near an edge to tell."""
     _, xs, ys, _, nodes, boxes = tree
     vx, vy, chains, _, polygons, doubt = rings
-    sizes, out, _, room, most = found
+    sizes, out, _, room, most, halt = found
     node = total = 0
-    while node < len(nodes) and total <= most:
+    while node < len(nodes) and total <= most and not halt[0]:
         depth, leaf = nodes[node, DEPTH], nodes[node, AFTER] == node + 1
         x, y = (boxes[node, 0] + boxes[node, 3]) / 2, (boxes[node, 1] + boxes[node, 4]) / 2
         wide, high = boxes[node, 3] - x + 2 * doubt, boxes[node, 4] - y + 2 * doubt

@@ -9,15 +9,16 @@ import math
 import numpy as np
 
 from gsar.base.arrays import Array, starts_of
-from gsar.base.runtime import in_parallel, inline, kernel
+from gsar.base.runtime import inline, kernel
 from gsar.spatial.pairs import Pairs
 from gsar.spatial.sides import Segments
-from gsar.spatial.sweep import LANES, NOTHING, Found, emit, lanes, sweep
+from gsar.spatial.sweep import LANES, NOTHING, Found, emit, for_trees, lanes, sweep
 from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, Tree, greater, lesser
 
 _ROUNDING = 1e-6  # a ball is this much too large, so that no result depends on which points share it
 
 
+Ball = tuple[float, float, float, float]
 Segment = tuple[float, float, float, float, float, float, float]
 
 
@@ -44,7 +45,7 @@ def squared_gap(segment: Segment, x: float, y: float, z: float) -> float:
 
 
 @inline
-def ball(boxes: Array, node: int) -> tuple[float, float, float, float]:
+def ball(boxes: Array, node: int) -> Ball:
     """The centre and radius of a ball around the node's points."""
     x, y, z = boxes[node, 0], boxes[node, 1], boxes[node, 2]
     dx, dy, dz = (boxes[node, 3] - x) / 2, (boxes[node, 4] - y) / 2, (boxes[node, 5] - z) / 2
@@ -77,9 +78,9 @@ def _list(
     _, xs, ys, zs, nodes, boxes = tree
     table, features, groups = segments
     stack, ends, gaps, picks = scratch
-    sizes, out, _, room, most = found
+    sizes, out, _, room, most, halt = found
     node = total = 0
-    while node < len(nodes) and total <= most:
+    while node < len(nodes) and total <= most and not halt[0]:
         depth = nodes[node, DEPTH]
         x, y, z, radius = ball(boxes, node)
         some, every = reach + radius, greater(reach - radius, 0.0)
@@ -129,17 +130,17 @@ def tally(
     size, bounds = len(segments.table), np.cumsum([0, *(len(tree.x) for tree in trees)])
     by_point = np.empty(bounds[-1], np.int64)
 
-    def work(position: int) -> Array:
+    def work(position: int, halt: Array) -> Array:
         tree, own = trees[position], slice(bounds[position], bounds[position + 1])
         weights = point_weights[own][tree.order]
         stack, ends = tree.stack(size, size)
         sums = tuple(np.zeros(length, np.int64) for length in (len(weights), len(feature_weights), len(ends)))
         scratch = stack, ends, np.empty(size), np.empty(LANES, np.int64)
-        _tally(tree, segments, reach, (weights, starts_of(weights), feature_weights), scratch, sums)
+        _tally(tree, segments, reach, (weights, starts_of(weights), feature_weights), scratch, sums, halt)
         by_point[own][tree.order] = sums[0]
         return sums[1]
 
-    by_feature = in_parallel(work, range(len(trees)), f"Counting {name}")
+    by_feature = for_trees(work, trees, f"Counting {name}")
     return by_point, sum(by_feature, np.zeros_like(feature_weights))
 
 
@@ -151,6 +152,7 @@ def _tally(
     weights: tuple[Array, Array, Array],
     scratch: tuple[Array, Array, Array, Array],
     sums: tuple[Array, ...],
+    halt: Array,
 ) -> None:
     """A feature that reaches every point of a node is counted there, and leaves the list."""
     _, xs, ys, zs, nodes, boxes = tree
@@ -159,7 +161,7 @@ def _tally(
     stack, ends, gaps, counted = scratch
     by_point, by_feature, by_depth = sums
     node = 0
-    while node < len(nodes):
+    while node < len(nodes) and not halt[0]:
         depth, first, last = nodes[node, DEPTH], nodes[node, FIRST], nodes[node, LAST]
         x, y, z, radius = ball(boxes, node)
         some, every = reach + radius, greater(reach - radius, 0.0)

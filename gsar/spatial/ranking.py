@@ -8,14 +8,16 @@ import numpy as np
 from gsar.base.arrays import Array
 from gsar.base.runtime import inline, kernel
 from gsar.spatial.ground import GEOD
-from gsar.spatial.near import ball, measure_list, offset, segment_at
+from gsar.spatial.near import Ball, Segment, ball, measure_list, offset, segment_at
 from gsar.spatial.pairs import Pairs, enter
 from gsar.spatial.sides import Segments
 from gsar.spatial.sweep import Found, sweep
 from gsar.spatial.tree import AFTER, DEPTH, FIRST, LAST, Tree, greater, lesser
 
 _FLATTENED = 1 - GEOD.es
+_ON_FEATURE = 0.01  # nearer than this, a direction is rounding error
 Sector = tuple[float, float, bool]
+Scratch = tuple[Array, Array, Array]  # gaps; the k best features, and their gaps
 
 
 class Wanted(NamedTuple):
@@ -39,9 +41,9 @@ def ranked(trees: list[Tree], segments: Segments, wanted: Wanted, name: str) -> 
 
 
 @inline
-def _depth_in_sector(step: tuple[float, float, float], x: float, y: float, z: float, sector: Sector) -> float:
-    """How far a step that ends at (x, y, z) is inside the wanted quarter of the compass; negative outside."""
-    east, north, up = step
+def _depth_in_sector(segment: Segment, x: float, y: float, z: float, sector: Sector) -> float:
+    """How far the point is inside the wanted quarter of the compass around the segment; negative outside."""
+    east, north, up = offset(segment, x, y, z)
     to_east, to_north, flat = sector
     if not flat:
         axis, height = math.sqrt(x * x + y * y) + 1e-9, z / _FLATTENED
@@ -51,64 +53,71 @@ def _depth_in_sector(step: tuple[float, float, float], x: float, y: float, z: fl
     return (ahead - abs(aside)) * math.sqrt(0.5)
 
 
+@inline
+def _narrow(
+    segments: Segments, wanted: Wanted, around: Ball, stack: Array, start: int, begin: int, scratch: Scratch
+) -> int:
+    """Write from `begin` a node's list, made from its parent's, which is from `start` to there. Gives its end.
+
+    Within the node's ball, a distance differs from the centre's by at most the radius. So a segment is
+    dropped if it is two radii farther than the nearest of its group, or than the kth group.
+    """
+    table, features, groups = segments
+    reaches, k, east, north, flat = wanted
+    gaps, best, best_gaps = scratch
+    x, y, z, radius = around
+    directed = east != 0 or north != 0
+    swing = 0.0 if flat else 4 * radius / greater(math.sqrt(x * x + y * y) - radius, 1e-9)
+    zero: int = np.int64(0)  # type: ignore[assignment]  # for a literal, Numba would compile `enter` again
+    measure_list(table, stack, start, begin, x, y, z, gaps)
+    position, end, ranks, bound = start, begin, zero, np.inf
+    while position < begin:
+        group, least, run = groups[stack[position]], np.inf, position
+        while position < begin and groups[stack[position]] == group:
+            least = lesser(least, gaps[position - start])
+            position += 1
+        limit = lesser(bound, reaches[group] + radius)
+        if least > limit * limit:
+            continue
+        least, kept, possible, certain = math.sqrt(least), end, not directed, True
+        for entry in range(run, position):
+            segment, gap = stack[entry], math.sqrt(gaps[entry - start])
+            if gap <= lesser(least + 2 * radius, limit):
+                stack[end], gaps[end - begin] = segment, gap  # over a gap that has been read
+                end += 1
+            if directed and gap <= least + 2 * radius:
+                inside = _depth_in_sector(segment_at(table, segment), x, y, z, (east, north, flat))
+                doubt = radius + swing * (gap + radius)  # north itself swings across the ball
+                possible, certain = possible or inside >= -doubt, certain and inside > doubt
+        if not possible:
+            end = kept
+        elif k and certain:
+            ranks = enter(best, best_gaps, zero, ranks, k, features[stack[run]], least)
+            if ranks == k:
+                bound = lesser(bound, best_gaps[k - 1] + 2 * radius)
+    listed, end = end, begin
+    for position in range(begin, listed):
+        stack[end] = stack[position]
+        end += gaps[position - begin] <= bound
+    return end
+
+
 @kernel
 def _rank(
-    tree: Tree,
-    segments: Segments,
-    wanted: Wanted,
-    stack: Array,
-    ends: Array,
-    scratch: tuple[Array, Array, Array],
-    found: Found,
+    tree: Tree, segments: Segments, wanted: Wanted, stack: Array, ends: Array, scratch: Scratch, found: Found
 ) -> int:
-    """Within a node's ball, a distance differs from the centre's by at most the radius.
-
-    So a segment is dropped if it is two radii farther than the nearest of its group, or than the kth group.
-    """
     _, xs, ys, zs, nodes, boxes = tree
     table, features, groups = segments
-    gaps, best, best_gaps = scratch
-    sizes, out, out_gaps, room, most = found
-    reaches, k, directed = wanted.reaches, wanted.k, wanted.east != 0 or wanted.north != 0
-    sector = wanted.east, wanted.north, wanted.flat
-    zero: int = np.int64(0)  # type: ignore[assignment]  # for a literal, Numba would compile `enter` again
+    reaches, k, east, north, flat = wanted
+    sizes, out, out_gaps, room, most, halt = found
+    gaps = scratch[0]
     node = total = 0
-    while node < len(nodes) and total <= most:
+    while node < len(nodes) and total <= most and not halt[0]:
         depth = nodes[node, DEPTH]
-        x, y, z, radius = ball(boxes, node)
-        swing = 0.0 if wanted.flat else 4 * radius / greater(math.sqrt(x * x + y * y) - radius, 1e-9)
-        start, begin = ends[depth], ends[depth + 1]
-        measure_list(table, stack, start, begin, x, y, z, gaps)
-        position, end, ranks, bound = start, begin, zero, np.inf
-        while position < begin:
-            group, least, run = groups[stack[position]], np.inf, position
-            while position < begin and groups[stack[position]] == group:
-                least = lesser(least, gaps[position - start])
-                position += 1
-            limit = lesser(bound, reaches[group] + radius)
-            if least > limit * limit:
-                continue
-            least, kept, possible, certain = math.sqrt(least), end, not directed, True
-            for entry in range(run, position):
-                segment, gap = stack[entry], math.sqrt(gaps[entry - start])
-                if gap <= lesser(least + 2 * radius, limit):
-                    stack[end], gaps[end - begin] = segment, gap  # over a gap that has been read
-                    end += 1
-                if directed and gap <= least + 2 * radius:
-                    inside = _depth_in_sector(offset(segment_at(table, segment), x, y, z), x, y, z, sector)
-                    doubt = radius + swing * (gap + radius)  # north itself swings across the ball
-                    possible, certain = possible or inside >= -doubt, certain and inside > doubt
-            if not possible:
-                end = kept
-            elif k and certain:
-                ranks = enter(best, best_gaps, zero, ranks, k, features[stack[run]], least)
-                if ranks == k:
-                    bound = lesser(bound, best_gaps[k - 1] + 2 * radius)
-        listed, end = end, begin
-        for position in range(begin, listed):
-            stack[end] = stack[position]
-            end += gaps[position - begin] <= bound
-        ends[depth + 2] = end
+        begin = ends[depth + 1]
+        end = ends[depth + 2] = _narrow(
+            segments, wanted, ball(boxes, node), stack, ends[depth], begin, scratch
+        )
         if end > begin and nodes[node, AFTER] > node + 1:
             node += 1
             continue
@@ -126,14 +135,14 @@ def _rank(
                     position += 1
                 if least >= lesser(worst, reaches[group] * reaches[group]):
                     continue
-                if directed:  # a diagonal goes to north or south, and a point on the feature to no direction
-                    inside = _depth_in_sector(offset(segment_at(table, nearest), x, y, z), x, y, z, sector)
-                    if inside < 0 or (inside == 0 and wanted.north == 0) or least < 1e-4:
+                if east or north:  # a diagonal goes to north or south, and a point on the feature nowhere
+                    inside = _depth_in_sector(segment_at(table, nearest), x, y, z, (east, north, flat))
+                    if inside < 0 or (inside == 0 and north == 0) or least < _ON_FEATURE * _ON_FEATURE:
                         continue
                 if k:
                     used = enter(out, out_gaps, first, used, first + k, features[nearest], math.sqrt(least))
-                    if used == first + k:
-                        worst = lesser(worst, (out_gaps[used - 1] + 1e-6) * (out_gaps[used - 1] + 1e-6))
+                    if used == first + k:  # with room for a tie
+                        worst = (out_gaps[used - 1] + 1e-6) * (out_gaps[used - 1] + 1e-6)
                 else:
                     out[used], out_gaps[used] = features[nearest], math.sqrt(least)
                     used += 1

@@ -12,6 +12,7 @@ from gsar import spatial
 from gsar.base.errors import GsarError, LimitError
 from gsar.base.limits import limits
 from gsar.spatial import Features, Places
+from gsar.spatial.sweep import for_trees
 from tests.spatial.scenes import ORIGIN, lists, matrix, points, scatter, shapes_of, sides
 
 SQUARES = [shapely.box(0, 0, 1, 1), shapely.box(1, 0, 2, 1)]
@@ -186,3 +187,15 @@ def test_too_many_pairs_of_shapes(monkeypatch):
 def test_bad_options(call, message):
     with pytest.raises(GsarError, match=message):
         call(*sides(["POINT (0 0)"], SQUARES))
+
+
+def test_an_error_on_one_thread_halts_the_other_kernels():
+    halts = []
+
+    def work(position, halt):
+        halts.append(halt)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        for_trees(work, [None, None], "title")
+    assert all(halt[0] for halt in halts)
