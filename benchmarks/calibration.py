@@ -138,7 +138,7 @@ def cell_city(rng, scenario, outline, count, planted):
     )
     crimes = gsar.count(on_map(shapely.points(rng.choice(points, count, p=rate / rate.sum()))), name="crimes")
     data = gsar.relate(
-        gsar.grid(tracts, "250 m"), gsar.within(tracts, name="tract", fields=ATTRIBUTES), crimes
+        gsar.grid(on_map([outline]), "250 m"), gsar.within(tracts, name="tract", fields=ATTRIBUTES), crimes
     )
     return data, "tract.density=very high", "crimes=very high"
 

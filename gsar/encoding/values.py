@@ -91,7 +91,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        whole = abs(value) < _EXACT and value == int(value)
+        whole = abs(float(value)) < _EXACT and value == int(value)
         return str(int(value)) if whole else "" if value != value else f"{value:.15g}"
     return "" if value is None or value is pd.NA or value is pd.NaT else tidy(value)
 

@@ -17,8 +17,8 @@ from gsar.mining.compiled import lean, signed, sort
 from gsar.mining.constraints import Constraints, Thresholds
 from gsar.mining.exact import compare
 from gsar.mining.hypotheses import kin, sides
+from gsar.mining.restraint import FEWER_RULES, within_memory
 from gsar.mining.rows import collapse, holders, item_counts
-from gsar.mining.search import FEWER_RULES, within_memory
 from gsar.mining.selection import gather, merit_by
 from gsar.mining.space import LARGEST, make_space, ranks_of
 from gsar.mining.trie import trimmed

@@ -5,7 +5,8 @@ so a count is the sum over words of a popcount and a shift.
 """
 
 from gsar.base.arrays import Array
-from gsar.mining.compiled import lowest_bit, signed, step, unsigned
+from gsar.base.runtime import unsigned
+from gsar.mining.compiled import lowest_bit, signed, step
 
 
 @step

@@ -16,8 +16,8 @@ from gsar.base.runtime import threads
 from gsar.mining.bit_vectors import fill, lay_out
 from gsar.mining.compiled import intersect, lean, prefetch, record, signed, sort, step
 from gsar.mining.prefix_tree import BRANCH
+from gsar.mining.restraint import Budget, grown, stoppable, too_big
 from gsar.mining.rows import collapse, holders, item_counts
-from gsar.mining.search import stoppable, too_big
 from gsar.mining.space import ranked
 from gsar.mining.workspace import SHORT_OF_NODES, SHORT_OF_WORDS, STOPPED
 
@@ -25,6 +25,7 @@ ADVICE = "Raise min_count or min_support, or lower max_size."
 _TOO_LARGE = -10  # for bit vectors
 _MOST_WORDS = 1 << 21
 _FIRST_CAPACITY = 1 << 15
+_SET_BYTES, _WORD_BYTES = 40, 28  # of a workspace: for each set of six items, and each word of vectors
 _VECTOR = 0xFFFFFFFF  # the part of a key that numbers a vector; the part above puts frequent items first
 
 # Vectors `first` to `stop` belong to the level; their keys list the open items, and from `barred` the barred.
@@ -104,7 +105,7 @@ def _narrow(work: _Work, goal: _Goal, above: Array, level: Array, size: int) -> 
             length += 1
         elif shared >= goal.min_count:
             work.items[top], work.counts[top] = work.items[other], shared
-            keys[top] = _key(shared, count, barred, top)
+            keys[top] = _key(shared, count, barred, signed(top))
             opened += not barred
             top += 1
     level["first"], level["barred"], level["stop"] = above["stop"], above["stop"] + opened, top
@@ -219,8 +220,8 @@ def _families(
     return len(roots), sets, 0
 
 
-def _equip(width: int, longest: int, sets: int, words: int) -> _Work:
-    vectors = words + width + 2
+def _equip(width: int, longest: int, room: int, words: int) -> _Work:
+    vectors, sets = words + width + 2, min(room, limits.rules + 1)
     return _Work(
         np.zeros(width, np.int64),
         np.full(width, -1, np.int32),
@@ -233,7 +234,7 @@ def _equip(width: int, longest: int, sets: int, words: int) -> _Work:
         np.empty(vectors, np.int32),
         np.empty(vectors, np.int64),
         np.empty(vectors, np.int64),
-        np.empty(8 * sets, np.int32),
+        np.empty(6 * room, np.int32),
         np.zeros(sets + 1, np.int64),
         np.empty(sets, np.int64),
     )
@@ -241,14 +242,14 @@ def _equip(width: int, longest: int, sets: int, words: int) -> _Work:
 
 class _Search:
     def __init__(self, goal: _Goal) -> None:
-        self.goal = goal
+        self.goal, self.budget = goal, Budget(limits.search_bytes)
         self.sizes: list[tuple[int, int]] = []  # of each part so far: its sets and its items
 
     def _check(self, sets: int, items: int, words: int = 0) -> None:
         """Refuse if so many more sets and items, with so many words of vectors, would pass a limit."""
         sets, items = map(sum, zip((sets, items), *self.sizes, strict=True))
         limits.check("rules", sets, "The itemsets", ADVICE)
-        if 2 * (16 * sets + 4 * items) + 28 * words > limits.search_bytes:
+        if _SET_BYTES * max(sets, items // 6) + _WORD_BYTES * words > limits.search_bytes:
             raise too_big(ADVICE)
 
     def _run(
@@ -258,7 +259,8 @@ class _Search:
         longest = int((holding.starts[roots + 1] - holding.starts[roots]).max())
         while len(roots):
             work = _equip(rows.width, longest, room, words)
-            done, sets, outcome = _families(work, self.goal, rows, holding, names, roots, large)
+            with self.budget.holding(_SET_BYTES * room + _WORD_BYTES * words):
+                done, sets, outcome = _families(work, self.goal, rows, holding, names, roots, large)
             if outcome == STOPPED:
                 break
             ends, roots = work.ends[: sets + 1].copy(), roots[done:]
@@ -268,7 +270,7 @@ class _Search:
             self.sizes.append((sets, int(ends[-1])))
             parts.append((Ragged(ends, work.found[: ends[-1]].copy()), work.found_counts[:sets].copy()))
             if outcome == SHORT_OF_NODES and not done:
-                room = max(room + room // 4, min(4 * room, limits.rules + 1, limits.search_bytes // 90))
+                room = grown(room, limits.search_bytes // _SET_BYTES + rows.width + 2)
         return parts
 
     def within(

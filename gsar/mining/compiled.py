@@ -10,12 +10,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from gsar.base.arrays import Array
-from gsar.base.runtime import F, kernel
+from gsar.base.runtime import F, kernel, unsigned
 
-# Casts within kernels. `signed` gives every caller of a step the same types, so that it compiles once.
-# An `unsigned` index spares the test for a negative one.
+# A cast that gives every caller of a step the same types, so that the step compiles once.
 signed = cast(Callable[[Any], int], np.int64)
-unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 def lean(function: F) -> F:

@@ -9,8 +9,9 @@ from gsar.base.runtime import in_parallel, spans
 from gsar.mining.compiled import lean
 from gsar.mining.constraints import Constraints, Thresholds
 from gsar.mining.covers import distinct_sets, sort_sides
+from gsar.mining.restraint import FEWER_RULES, within_memory
 from gsar.mining.rows import holders, item_counts
-from gsar.mining.search import FEWER_RULES, frequent_sets, within_memory
+from gsar.mining.search import frequent_sets
 from gsar.mining.space import Space, make_space
 from gsar.mining.trie import Trie, list_sets, spell
 

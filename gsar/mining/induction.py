@@ -13,10 +13,11 @@ import numpy as np
 
 from gsar.base.arrays import Array
 from gsar.base.limits import limits
-from gsar.mining.compiled import lean, record, signed, step, unsigned
+from gsar.base.runtime import unsigned
+from gsar.mining.compiled import lean, record, signed, step
 from gsar.mining.constraints import Thresholds
 from gsar.mining.exact import as_floats, compare
-from gsar.mining.search import too_big
+from gsar.mining.restraint import too_big
 from gsar.mining.space import CONDITION, LARGEST, PREDICTION
 from gsar.mining.trie import Trie, seek
 

@@ -8,8 +8,9 @@ from gsar.base.arrays import Array, Ragged, Rows
 from gsar.base.names import pick
 from gsar.mining.closed import closed_sets
 from gsar.mining.constraints import Constraints
+from gsar.mining.restraint import within_memory
 from gsar.mining.rows import item_counts
-from gsar.mining.search import ALGORITHMS, FEWER_SETS, frequent_sets, within_memory
+from gsar.mining.search import ALGORITHMS, FEWER_SETS, frequent_sets
 from gsar.mining.space import make_space
 from gsar.mining.trie import list_sets
 

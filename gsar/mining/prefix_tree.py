@@ -11,8 +11,8 @@ import numpy as np
 from gsar.base.arrays import Array, Rows, starts_of
 from gsar.base.errors import LimitError
 from gsar.base.limits import limits
-from gsar.base.runtime import in_parallel, threads
-from gsar.mining.compiled import lean, lowest_bit, popcount, prefetch, record, signed, sort, step, unsigned
+from gsar.base.runtime import in_parallel, threads, unsigned
+from gsar.mining.compiled import lean, lowest_bit, popcount, prefetch, record, signed, sort, step
 from gsar.mining.rows import MIXER
 
 BRANCH = record(start=np.uint32, stop=np.uint32, weight=np.int64)

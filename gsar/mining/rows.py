@@ -3,8 +3,8 @@
 import numpy as np
 
 from gsar.base.arrays import Array, Ragged, Rows, starts_of
-from gsar.base.runtime import in_parallel, spans
-from gsar.mining.compiled import lean, unsigned
+from gsar.base.runtime import in_parallel, spans, unsigned
+from gsar.mining.compiled import lean
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio, as int64
 

@@ -7,8 +7,9 @@ import numpy as np
 from gsar.base.arrays import Array, Rows, RuleArrays
 from gsar.mining.constraints import Constraints, Thresholds
 from gsar.mining.induction import induce
+from gsar.mining.restraint import FEWER_RULES, within_memory
 from gsar.mining.rows import item_counts
-from gsar.mining.search import FEWER_RULES, frequent_sets, within_memory
+from gsar.mining.search import frequent_sets
 from gsar.mining.selection import gather, merit_by
 from gsar.mining.space import make_space
 from gsar.mining.trie import Trie, spell, trimmed

@@ -1,11 +1,7 @@
 """Runs a counting strategy over every item's family of sets, on several threads and within the limits."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import Any
 
 import numpy as np
 
@@ -13,10 +9,11 @@ from gsar.base.arrays import Array, Rows
 from gsar.base.errors import LimitError
 from gsar.base.limits import limits
 from gsar.base.names import pick
-from gsar.base.runtime import R, T, in_parallel, threads
+from gsar.base.runtime import threads
 from gsar.mining.apriori import breadth_first
 from gsar.mining.fpgrowth import HANDOVER, depth_first
 from gsar.mining.prefix_tree import PrefixTree, prefix_tree
+from gsar.mining.restraint import Budget, grown, stoppable, too_big
 from gsar.mining.space import Space, ranks_of
 from gsar.mining.trie import NODE, Trie
 from gsar.mining.workspace import (
@@ -31,7 +28,6 @@ from gsar.mining.workspace import (
 )
 
 ALGORITHMS = ("auto", "apriori", "eclat", "fpgrowth")
-FEWER_RULES = "Raise min_count or min_support, lower max_conditions, or name the predictions."
 FEWER_SETS = "Raise min_count or min_support, lower max_size, or ask for closed or maximal sets."
 _FIRST_CAPACITY = 1 << 19
 _SMALL = 30_000
@@ -39,39 +35,6 @@ _Part = tuple[
     Array, Array, Array
 ]  # of the trie: its ranks, where each one's nodes end, and the nodes as bytes
 _BYTES_PER_SET = 2 * NODE.itemsize  # once in a thread's part, and once in the joined trie
-
-
-@contextmanager
-def within_memory(advice: str) -> Iterator[None]:
-    """Turn a failed allocation into an error with advice."""
-    try:
-        yield
-    except MemoryError as error:
-        raise LimitError(
-            f"The search ran out of memory before it reached gsar.limits.search_bytes "
-            f"({limits.search_bytes:,}) or gsar.limits.rules ({limits.rules:,}). {advice}"
-        ) from error
-
-
-def too_big(advice: str) -> LimitError:
-    return limits.refusal("search_bytes", "The bytes that this search needs", advice)
-
-
-def stoppable(work: Callable[[T], R], tasks: Iterable[T], title: str | None, halt: Array) -> list[R]:
-    """`in_parallel` for long tasks whose kernels watch `halt[0]`. Ctrl-C or an error in any task sets it."""
-
-    def halting(run: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return run(*arguments)
-        except BaseException:
-            halt[0] = 1
-            raise
-
-    with ThreadPoolExecutor(1) as pool:  # the caller's thread only waits, so it hears Ctrl-C at once
-        results: list[R] = halting(
-            lambda: pool.submit(in_parallel, partial(halting, work), tasks, title).result()
-        )
-    return results
 
 
 class _Search:
@@ -90,6 +53,7 @@ class _Search:
         self.halt = np.zeros(1, np.int64)
         self.idle: SimpleQueue[tuple[dict[int, int], Workspace]] = SimpleQueue()
         self.found: list[int] = []
+        self.budget = Budget(self.spare)
 
     def _equip(self, capacity: dict[int, int]) -> tuple[dict[int, int], Workspace]:
         return capacity, make_workspace(len(self.ranks), capacity, self.halt, self.most)
@@ -102,7 +66,7 @@ class _Search:
     def _enlarged(self, capacity: dict[int, int], short: int) -> dict[int, int]:
         wanted = 4 * capacity[short]
         if short == SHORT_OF_NODES and self.algorithm != "apriori":  # whose candidates take nodes too
-            wanted = min(wanted, self.most - sum(self.found) + len(self.ranks))
+            wanted = grown(capacity[short], self.most - sum(self.found) + 2 * len(self.ranks))
             if wanted <= capacity[short]:
                 raise self.refusal()
         for size in wanted, min(wanted, 2 * capacity[short]):
@@ -124,7 +88,8 @@ class _Search:
         parts = []
         while len(roots):
             ends = np.zeros(len(roots), np.int64)
-            outcome = self._count(work, roots, ends)
+            with self.budget.holding(workspace_bytes(capacity)):
+                outcome = self._count(work, roots, ends)
             if outcome == STOPPED:
                 return []
             done = np.count_nonzero(ends)
@@ -138,7 +103,8 @@ class _Search:
                 del work
                 capacity, work = self._equip(self._enlarged(capacity, outcome))
             work.slots.fill(-1)
-        self.idle.put((capacity, work))
+        if capacity == self._first_capacity():
+            self.idle.put((capacity, work))
         return parts
 
     def run(self, size: int) -> list[_Part]:

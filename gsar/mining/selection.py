@@ -9,7 +9,7 @@ from gsar.base.arrays import Array
 from gsar.base.limits import limits
 from gsar.base.names import pick
 from gsar.base.runtime import T
-from gsar.mining.search import stoppable
+from gsar.mining.restraint import stoppable
 
 Merit = Callable[[Array], tuple[Array, Array]]  # of a batch: its measure and its tie-break, highest best
 

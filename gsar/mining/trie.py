@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array, Ragged, starts_of
-from gsar.base.runtime import in_parallel, spans, threads
-from gsar.mining.compiled import insert, lean, record, signed, step, unsigned
+from gsar.base.runtime import in_parallel, spans, threads, unsigned
+from gsar.mining.compiled import insert, lean, record, signed, step
 from gsar.mining.space import Space
 
 NODE = record(count=np.int64, item=np.int32, up=np.int32, down=np.int32, children=np.int32)
@@ -93,7 +93,7 @@ def spell(trie: Trie, chosen: Array, width: int) -> tuple[Array, Array]:
 
 @lean
 def _list(nodes: Array, items: Array, levels: Array, sets: Ragged, order: Array, counts: Array) -> None:
-    """Visit the nodes from `levels[0]` down, and write each set as a copy of its parent's with one more item."""
+    """Visit the nodes from `levels[0]` down. Each set is a copy of its parent's, with one more item."""
     depth = written = end = 0
     while depth >= 0:
         level = levels[depth]
@@ -118,7 +118,7 @@ def _list(nodes: Array, items: Array, levels: Array, sets: Ragged, order: Array,
 
 
 def list_sets(trie: Trie) -> tuple[Ragged, Array, Array]:
-    """Every set as an ascending list of the caller's items, each before its children; their nodes and counts."""
+    """Every set in depth-first order: its items as the caller numbers them, its node and its count."""
     firsts, largest = starts_of(trie.family_sizes), trie.largest
     order, counts = np.empty(firsts[-1], np.int32), np.empty(firsts[-1], np.int64)
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gsar.base.arrays import Array
-from gsar.mining.compiled import prefetch, record, signed, sort, step, unsigned
+from gsar.base.runtime import unsigned
+from gsar.mining.compiled import prefetch, record, signed, sort, step
 from gsar.mining.prefix_tree import BRANCH, TWIG
 from gsar.mining.space import CONDITION, LARGEST, PREDICTION, Space, allowed
 from gsar.mining.trie import NODE, add_child

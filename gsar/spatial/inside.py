@@ -33,7 +33,7 @@ _ODD, _UNCLEAR = 1, 2
 
 
 class Rings(NamedTuple):
-    """The entries of the lists are first the chains, then the edge from each vertex, then each polygon's flag.
+    """The lists hold first the chains, then the edge from each vertex, then each polygon's flag.
 
     A chain is a few edges in a row. Seen from outside its box, it counts as one edge between its ends.
     """

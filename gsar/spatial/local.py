@@ -51,7 +51,7 @@ def to_metres(shapes: Shapes) -> tuple[Array, Array]:
 
 
 def band(shapes: Shapes, metres: float) -> Shapes:
-    """The area within `metres` of each shape, in the shapes' CRS. It is for drawing: joins measure instead."""
+    """The area within `metres` of each shape, in the shapes' CRS. For drawing: joins measure instead."""
     shapes, crs = repaired(shapes), crs_of(shapes)
     x, y = anchor_xy(shapes)
     if own_plane(x, y, crs):

@@ -57,7 +57,7 @@ def _depth_in_sector(segment: Segment, x: float, y: float, z: float, sector: Sec
 def _narrow(
     segments: Segments, wanted: Wanted, around: Ball, stack: Array, start: int, begin: int, scratch: Scratch
 ) -> int:
-    """Write from `begin` a node's list, made from its parent's, which is from `start` to there. Gives its end.
+    """Write from `begin` a node's list, made from its parent's, which runs from `start`. Gives its end.
 
     Within the node's ball, a distance differs from the centre's by at most the radius. So a segment is
     dropped if it is two radii farther than the nearest of its group, or than the kth group.

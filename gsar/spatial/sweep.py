@@ -34,7 +34,7 @@ class Found(NamedTuple):
 
 
 def for_trees(work: Callable[[int, Array], T], trees: Sequence[Tree], title: str) -> list[T]:
-    """`work(position, halt)` for each tree, on threads. Ctrl-C or an error sets `halt[0]`, which kernels watch."""
+    """`work(position, halt)` for each tree, on threads. Ctrl-C or an error sets `halt[0]`."""
     halt = np.zeros(1, bool)
     return in_parallel(
         lambda position: work(position, halt), range(len(trees)), title, lambda: halt.fill(True)
