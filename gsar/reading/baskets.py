@@ -22,6 +22,7 @@ from gsar.reading.text import read_text
 
 _SAMPLE = 200_000  # characters
 _FEWEST = 8  # with fewer lines, a word that occurs once says nothing
+_FLAGS = ("0", "1", "true", "false", "yes", "no")
 _COMMENT = re.compile("#( |$)|@(ITEM=|CONVERTED)")
 _NUMBERED = re.compile("(item|product|article|col|column|v|x)[ _.]?[0-9]+", re.IGNORECASE)
 
@@ -56,7 +57,8 @@ def _without_heading(lines: Ragged, names: list[str], file: str) -> tuple[Ragged
     """The lines below any comments, title or `Item 1, Item 2` header, and the names that are left."""
     sizes, uses = lines.sizes(), np.bincount(lines.values)
     filled = np.flatnonzero(sizes)
-    if len(filled) < _FEWEST:
+    flags = sum(name.casefold() in _FLAGS for name in names)
+    if len(filled) < _FEWEST and not (flags and sizes[filled[0]] == len(names) - flags and len(filled) > 1):
         return lines, names
     # A heading's words occur nowhere else.
     leading = list(takewhile(lambda at: (uses[lines.at(at)] == 1).all(), filled[: _FEWEST - 1]))
@@ -87,10 +89,12 @@ def _without_heading(lines: Ragged, names: list[str], file: str) -> tuple[Ragged
 
 
 def _is_header(line: list[str], below: Array, numbered: int, uses: Array) -> bool:
-    """Whether a first line, whose words occur nowhere else, names columns: even rows, or only flags."""
-    even = (
-        np.mean(below == len(line)) >= 0.8 and below.max() <= len(line) + 1 and not any(map(is_number, line))
-    )
+    """Whether a first line, whose words occur nowhere else, names columns: even rows, or only flags.
+
+    The rows may be one longer, since pandas and R give a column of row names no name.
+    """
+    even = any(np.mean(below == len(line) + extra) >= 0.8 for extra in (0, 1))
+    even = even and below.max() <= len(line) + 1 and not any(map(is_number, line))
     return bool((even and uses.max() > 2) or len(uses) - len(line) <= 2 or numbered > 1)
 
 
