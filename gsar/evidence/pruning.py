@@ -30,7 +30,8 @@ def prune(
     `min_improvement`. Of the rest, the best `fold` by the measure `by` (the present ranking, or else lift)
     are compared: a rule is folded into a better one with the same prediction when the rows that both cover
     are more than `overlap` of those that either covers. The column `alternatives` lists the conditions of
-    the rules folded into each.
+    the rules folded into each. After `test`, the best `fold` significant rules come before all others, so
+    that no finding is folded into a rule that may be chance.
     """
     for name, share in ("min_improvement", min_improvement), ("overlap", overlap):
         if not isinstance(share, Real) or not 0 <= float(share) <= 1:
@@ -44,6 +45,10 @@ def prune(
     )
 
     best = kept.ranking(by, int(fold))
+    if "significant" in kept.columns:
+        sound = np.flatnonzero(kept.columns["significant"])
+        sound = sound[kept.take(sound).ranking(by, int(fold))]
+        best = np.concatenate([sound, best[~np.isin(best, sound)]])
     compared = kept.take(best)
     leaders = _leaders(compared, overlap)
     folded = np.flatnonzero(leaders != np.arange(len(best)))
@@ -53,7 +58,7 @@ def prune(
         alternatives[leader] = "; ".join(filter(None, [alternatives[leader], label, alternatives[rule]]))
     note = (
         f"Pruned {len(ruleset):,} rules to {len(kept) - len(folded):,}: {len(ruleset) - len(kept):,} did not "
-        f"improve on a simpler form, and {len(folded):,} of the best {len(best):,} by {by} were folded "
+        f"improve on a simpler form, and {len(folded):,} of the best {len(best):,} were folded "
         "into a better rule on nearly the same rows."
     )
     return kept.annotated({"alternatives": alternatives}, note).take(

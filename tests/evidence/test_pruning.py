@@ -65,6 +65,14 @@ def test_rules_on_nearly_the_same_rows_fold_into_the_best():
     assert conditions(rules.prune(fold=3)) == {"A", "C", "D"}
 
 
+def test_a_significant_rule_is_not_folded_into_one_that_may_be_chance():
+    baskets = [["A", "B", "Y"]] * 4 + [["B", "Y"]] * 3 + [["B"]] + [["Y"]] * 25 + [["Z"]] * 68
+    rules = gsar.mine(gsar.baskets(baskets), predictions=["Y"], min_count=4)
+    assert conditions(rules.prune()) == {"A"}
+    assert conditions(rules.test(alpha=0.01).prune().filter(significant=True)) == {"B"}
+    assert conditions(rules.test(alpha=0.01).prune()) == {"B"}
+
+
 @pytest.mark.parametrize("options", [{"overlap": 50}, {"fold": -1}, {"min_improvement": "1"}, {"by": "lfit"}])
 def test_bad_options(options):
     with pytest.raises(gsar.GsarError):
