@@ -63,7 +63,8 @@ def test_a_file_with_a_header_is_a_table(tmp_path):
     one_hot.head(3).to_csv(path, index=False)
     assert rows(gsar.baskets(path)) == expected[:3]
     pd.DataFrame(PADDED * 4, columns=["Item 1", "Item 2", "Item 3"]).to_csv(path, index=False)
-    assert rows(gsar.baskets(path)) == expected
+    with pytest.warns(gsar.GsarWarning, match="are a heading"):
+        assert rows(gsar.baskets(path)) == expected
     pd.concat([LONG] * 2).to_csv(path, index=False)
     with pytest.raises(gsar.GsarError, match="basket= and item="):
         gsar.baskets(path)
