@@ -36,7 +36,8 @@ def plot(ruleset: RuleSet, kind: str = "bars", *, ax: Axes | None = None, **opti
         from matplotlib import pyplot
 
         height = 1.2 + 0.5 * min(options.get("top", 10), 100) if kind == "bars" else size[1]
-        ax = pyplot.subplots(figsize=(size[0], height), layout="constrained")[1]
+        layout = "compressed" if kind == "map" else "constrained"  # the first suits a fixed aspect
+        ax = pyplot.subplots(figsize=(size[0], height), layout=layout)[1]
     if len(ruleset) or kind == "items":
         draw(ax, ruleset, **options)
     else:

@@ -30,7 +30,7 @@ def open_account(plan: Plan, counters: Counter[str], total: int, shapes: Shapes 
         account.paths.extend(layer.table.paths)
     account.paths.extend([plan.map.path] if plan.map and plan.map.path else [])
     for layer in plan.layers:
-        _check_matches(layer, counters[unmatched(layer.name)], total, shapes)
+        _check_matches(layer, counters[unmatched(layer.name)], total, shapes, plan.noun)
     for name in plan.own.times:
         piled, timed = counters[midnights(name)], counters[clock_times(name)]
         if piled >= max(_PILE_UP * timed, 5):
@@ -62,7 +62,7 @@ def _nothing_left(plan: Plan, counters: Counter[str]) -> str:
     return f"No row of {plan.where} is left to use: {reasons}."
 
 
-def _check_matches(layer: Surroundings, missed: int, total: int, shapes: Shapes | None) -> None:
+def _check_matches(layer: Surroundings, missed: int, total: int, shapes: Shapes | None, noun: str) -> None:
     relation = layer.layer.relation
     if shapes is not None and len(shapes) and (missed == total or not layer.bounded):
         reach = max((distance.metres for distance in layer.layer.distances), default=0)
@@ -70,10 +70,10 @@ def _check_matches(layer: Surroundings, missed: int, total: int, shapes: Shapes 
         if not _gap(shapes, layer) <= allowed:
             raise spatial.apart_error(shapes, layer.table.shapes, layer.name)
     if missed == total:
-        warn(f"No event matches any feature of layer {layer.name!r}, though they lie in the same area.")
+        warn(f"No {noun} matches any feature of layer {layer.name!r}, though they lie in the same area.")
     elif relation == "within" and layer.table.attributes and missed > _MISSED_SHARE * total:
         warn(
-            f"{missed:,} of {total:,} events ({missed / total:.0%}) lie outside layer {layer.name!r}, so "
+            f"{missed:,} of {total:,} {noun}s ({missed / total:.0%}) lie outside layer {layer.name!r}, so "
             f"base rates are drawn partly from outside it. data.where({layer.name!r}) compares within it."
         )
 

@@ -104,7 +104,8 @@ def _words(variable: Variable, coder: Coder, title: str) -> list[str]:
         return [IRREGULAR.get(each, each) for each in words] if variable.field.kind == "time" else words
     if variable.field.kind == "identity":  # "near Freya St", but "in tract 31"
         return [value if sum(map(str.isalpha, value)) > 2 else f"{title} {value}" for value in coder.values]
-    return coder.words(title)
+    counted = variable.field.kind == "count" and not isinstance(coder, Bins)
+    return coder.words(f"{title} =" if counted else title)
 
 
 def _record(account: Account, variable: Variable, decision: Decision, census_codes: int) -> None:

@@ -40,5 +40,5 @@ class Encoder:
         return self.transactions(rows_of(self.fitted, batch), events, account)
 
     def transactions(self, rows: Rows, events: Events | None, account: Account) -> Transactions:
-        noun = "event" if self.plan.spatial else "row"
-        return Transactions(self.fitted.catalog, rows, account, noun, self, events, self.fitted.views)
+        fitted = self.fitted
+        return Transactions(fitted.catalog, rows, account, self.plan.noun, self, events, fitted.views)

@@ -84,6 +84,11 @@ def read_features(layer: Layer, name: str) -> FeatureTable:
     result.attributes = dict(map(load, wanted))
     if layer.label is not None:
         result.label = load(layer.label, "mode")[1]
+        if not len(result.label.table):
+            raise GsarError(
+                f"Column {layer.label!r} of {where} is empty, so it names no feature. Choose another label=, "
+                f"or leave that out to get the item {name}=yes."
+            )
     if layer.weights is not None:
         weights = values_of(own[pick(layer.weights, known, "column", where)])
         if not weights.numeric:

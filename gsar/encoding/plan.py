@@ -92,6 +92,8 @@ class Plan:
         timed = [column for columns in time_columns(options.times).values() for column in columns]
         named = None if options.fields is None else [*names_in(options.fields), *timed, *used]
         source = self._read(first, named, reading)
+        gridded = source.frame.index.name == spatial.CELL
+        self.noun = "row" if not self.spatial else "cell" if gridded else "event"
         self.coordinates = [name for table in source.tables for name in table.coordinates]
         files = [table.name for table in source.tables if table.path]
         self.where = ", ".join(files[:3]) or ("the events" if self.spatial else "the table")

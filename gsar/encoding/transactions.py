@@ -39,7 +39,7 @@ class Transactions:
     catalog: Catalog
     rows: Rows
     account: Account
-    noun: str  # "event", "basket" or "row"
+    noun: str  # "event", "cell", "basket" or "row"
     encode: Callable[..., "Transactions"]  # new data as the same items, with the same layers and bins
     events: Events | None  # None from Dask, where a row stands for all the events that are alike
     layers: tuple[LayerView, ...] = ()

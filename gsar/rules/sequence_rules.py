@@ -37,6 +37,13 @@ class Found:
     def noun(self) -> str:
         return "event" if self.bounds.per_occurrence else "sequence"
 
+    @property
+    def span(self) -> int | None:
+        """The longest that one step can come after the last, in ticks."""
+        return min(
+            (each for each in (self.bounds.max_gap, self.bounds.window) if each is not None), default=None
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StepCatalog(Catalog):
@@ -89,7 +96,12 @@ def sequence_rules(found: Found, min_confidence: Fraction, min_lift: Fraction) -
     right = first + len(conditions) + np.searchsorted(predictions, last)
     counts = nodes["count"].astype(np.int64)
     data = _events(found, catalog, first, len(conditions)) if per_event else CountedHistories(found, catalog)
-    base = data.counts[right] if per_event else counts[last]
+    if per_event:
+        base = data.counts[right]
+    elif found.span is None:
+        base = counts[last]
+    else:
+        base = _soon_after_any(found, predictions)[np.searchsorted(predictions, last)]
 
     sides = np.array([left, right], np.int32)[:, :, None]
     arrays = RuleArrays(sides[0], sides[1], counts[whole], counts[before], base)
@@ -113,16 +125,27 @@ def sequence_rules(found: Found, min_confidence: Fraction, min_lift: Fraction) -
     return RuleSet(data, search, arrays, np.arange(1, arrays.length + 1), columns)
 
 
+def _soon_after_any(found: Found, predictions: Array) -> Array:
+    """For each predicted step, the histories in which it comes in time after some step.
+
+    Against all the histories that hold it, its deadline would give even a strong rule a lift below 1.
+    """
+    steps, itemsets = found.steps, items_of(found.nodes, predictions, last_step=True)
+    histories = (steps.history[rows] for rows in followed(steps, itemsets, found.span))
+    return np.array([np.count_nonzero(np.diff(each, prepend=-1)) for each in histories], np.int64)
+
+
 def _threshold_note(found: Found, thresholds: Thresholds) -> str:
     return (
-        f"Thresholds: count at least {thresholds.min_count:,}, confidence at least "
-        f"{float(thresholds.min_confidence):g}, lift at least {float(thresholds.min_lift):g}."
+        f"Thresholds: count >= {thresholds.min_count:,}, confidence >= {float(thresholds.min_confidence):g}, "
+        f"lift >= {float(thresholds.min_lift):g}."
     )
 
 
 def _base_rate_note(found: Found) -> str:
     if not found.bounds.per_occurrence:
-        return "The base rate is the share of sequences that have the predicted step at any point."
+        when = "at any point" if found.span is None else f"at most {found.soon} after any step"
+        return f"The base rate is the share of sequences that have the predicted step {when}."
     by = found.histories.by
     return (
         f"The base rate is the share of all events that are followed in the same way. Lift can come from a "
@@ -163,8 +186,7 @@ def _catalog(found: Found, conditions: Array, predictions: Array) -> StepCatalog
 
 def _events(found: Found, catalog: StepCatalog, first: int, conditions: int) -> Transactions:
     """A row for each event, with its place, the steps that it is, and the steps that follow it in time."""
-    histories, steps, bounds = found.histories, found.steps, found.bounds
-    span = min(each for each in (bounds.max_gap, bounds.window) if each is not None)
+    histories, steps, span = found.histories, found.steps, found.span
     earlier, later = np.split(np.arange(first, len(catalog)), [conditions])
     lists, size = [], 0
     for rows in chain(

@@ -1,6 +1,6 @@
 """Ground distance, coordinate reference systems, and joins that give (event, feature) position pairs."""
 
-from gsar.spatial.cells import grid
+from gsar.spatial.cells import CELL, grid
 from gsar.spatial.crs import to_lonlat
 from gsar.spatial.local import band, to_metres
 from gsar.spatial.neighbours import nearest
@@ -14,6 +14,7 @@ from gsar.spatial.topology import within
 from gsar.spatial.units import Distance, parse_distance
 
 __all__ = [
+    "CELL",
     "RELATIONS",
     "Distance",
     "Features",

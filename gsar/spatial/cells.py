@@ -25,6 +25,7 @@ _CORNERS = {
     "square": np.array([(1, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)]),
     "hexagon": np.array([(1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1), (0, -2), (1, -1)]),
 }
+CELL = "cell"  # the name of a grid's index, by which sentences know to speak of cells
 _ADVICE = "Use a larger size or a smaller area."
 
 
@@ -52,7 +53,7 @@ def grid(
     assert table.shapes is not None
     region = _region(settle_crs([(table.name, table.shapes)])[0], table.name)
     cells = _cover(region, distance.metres / unit(region.crs), shape, f"A grid of {distance.text} cells")
-    return geopandas.GeoDataFrame(geometry=cells, crs=region.crs).rename_axis("cell")
+    return geopandas.GeoDataFrame(geometry=cells, crs=region.crs).rename_axis(CELL)
 
 
 def _region(shapes: Shapes, name: str) -> Features:

@@ -134,6 +134,7 @@ def test_grid_cells_as_events():
     frame = gsar.mine(data, predictions=["robberies"]).test().to_frame()
     assert frame[frame.conditions == "tract.kind=dense"].significant.any()
     assert set(frame.test) == {"kind of place: across blocks"}
+    assert gsar.mine(data).sentences()[0].endswith("of all cells.")
 
 
 def test_results_do_not_depend_on_selection_or_algorithm():

@@ -1,3 +1,4 @@
+import geopandas
 import pandas as pd
 import pytest
 
@@ -47,6 +48,21 @@ def test_the_comparison_set_changes_the_lift(real):
         )
         lifts.append(rule.lift)
     assert lifts == pytest.approx([1.68, 0.92], abs=0.015)
+
+
+def test_san_francisco_agrees_with_geopandas(real):
+    folder = real / "san_francisco"
+    crimes, streets = folder / "crimes_2012.zip", folder / "arteries.json"
+    with pytest.raises(gsar.GsarError, match="'STREETNAME' of layer 'street' is empty"):
+        gsar.relate(crimes, gsar.close_to(streets, "100 m", name="street", label="STREETNAME"), layer="*")
+    groups = gsar.within(folder / "block_groups.shp", name="group", fields=["Population"])
+    data = gsar.relate(crimes, groups, gsar.close_to(streets, "100 m", name="street"), layer="*")
+    events = data.where("street")
+    lines = geopandas.read_file(streets).to_crs(26910).union_all()
+    points = gsar.mine(data, min_lift=0, conditions="street", predictions="Category")
+    assert len(data) == 13_472 and len(points) == 4
+    near = pd.concat(points.events(rule.id) for rule in points)
+    assert len(near) == len(events) and near.to_crs(26910).distance(lines).max() < 100.2
 
 
 def test_snow_puts_the_broad_street_pump_first(real):

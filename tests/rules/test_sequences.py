@@ -86,6 +86,20 @@ def test_rules_per_sequence(tmp_path):
         rules.evaluate(VISITS)
 
 
+@pytest.mark.parametrize("limit", ["max_gap", "window"])
+def test_a_rule_with_a_deadline_has_a_base_rate_with_that_deadline(limit):
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"who": rng.integers(0, 200, 2000), "when": rng.integers(0, 900, 2000)})
+    log["what"] = rng.choice(["stove", "fuel", "tea", "milk"], 2000)
+    stoves = log[log["what"] == "stove"][::5]
+    log = pd.concat([log, stoves.assign(when=stoves["when"] + 2, what="fuel")])
+    pairs = log.merge(log[log["what"] == "fuel"], on="who")
+    pairs = pairs[(pairs["when_y"] - pairs["when_x"]).between(1, 3)]
+    [rule] = gsar.sequences(log, **COLUMNS | {"min_count": 40, limit: 3}).rules()
+    assert rule.count == pairs[pairs["what_x"] == "stove"]["who"].nunique()
+    assert rule.prediction_count == pairs["who"].nunique()
+
+
 def test_nothing_frequent():
     for options in ({}, {"per": "occurrence", "max_gap": 1}):
         found = gsar.sequences(VISITS, min_count=99, **options)
