@@ -84,7 +84,7 @@ def read_features(layer: Layer, name: str) -> FeatureTable:
     result.attributes = dict(map(load, wanted))
     if layer.label is not None:
         result.label = load(layer.label, "mode")[1]
-        if not len(result.label.table):
+        if not len(result.label.ranked.table):
             raise GsarError(
                 f"Column {layer.label!r} of {where} is empty, so it names no feature. Choose another label=, "
                 f"or leave that out to get the item {name}=yes."

@@ -311,3 +311,10 @@ def test_all_of_a_layers_fields():
 def test_mistakes(call, message):
     with pytest.raises(gsar.GsarError, match=message):
         call(*town(events=30)[:2])
+
+
+@pytest.mark.parametrize("blank", [None, np.nan, "", "  "])
+def test_a_label_that_names_nothing_is_refused(blank):
+    events, _, streets = town(0)
+    with pytest.raises(gsar.GsarError, match="'name' of layer 'street' is empty"):
+        gsar.relate(events, gsar.close_to(streets.assign(name=blank), "120 m", name="street", label="name"))
