@@ -57,8 +57,7 @@ def _without_heading(lines: Ragged, names: list[str], file: str) -> tuple[Ragged
     """The lines below any comments, title or `Item 1, Item 2` header, and the names that are left."""
     sizes, uses = lines.sizes(), np.bincount(lines.values)
     filled = np.flatnonzero(sizes)
-    flags = sum(name.casefold() in _FLAGS for name in names)
-    if len(filled) < _FEWEST and not (flags and sizes[filled[0]] == len(names) - flags and len(filled) > 1):
+    if len(filled) < _FEWEST and not _flags_under_names(lines, names, filled):
         return lines, names
     # A heading's words occur nowhere else.
     leading = list(takewhile(lambda at: (uses[lines.at(at)] == 1).all(), filled[: _FEWEST - 1]))
@@ -86,6 +85,12 @@ def _without_heading(lines: Ragged, names: list[str], file: str) -> tuple[Ragged
     kept = np.bincount(body.values, minlength=len(names)) > 0
     codes = np.cumsum(kept, dtype=np.int32) - np.int32(1)
     return Ragged(body.starts, codes[body.values]), list(compress(names, kept))
+
+
+def _flags_under_names(lines: Ragged, names: list[str], filled: Array) -> bool:
+    flags = np.array([name.casefold() in _FLAGS for name in names])
+    first, below = lines.at(filled[0]), lines.take(filled[1:]).values
+    return bool(len(below) and flags[below].all() and not flags[first].any())
 
 
 def _is_header(line: list[str], below: Array, numbered: int, uses: Array) -> bool:
