@@ -1,6 +1,7 @@
 """Spreadsheets, and the data files of SPSS."""
 
 import zipfile
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +42,22 @@ def sheet_rows(path: Path, sheet: str) -> list[list[str]]:
     with reporting(path.name, calamine.CalamineError), _workbook(path) as book:
         merges = path.suffix.lower() != ".ods"  # the one format whose merged cells calamine cannot list
         found = book.get_sheet_by_name(sheet, load_merged_cells=merges)
-        rows = [[_as_text(cell) for cell in row] for row in found.to_python()]
+        rows = [[_as_text(cell) for cell in row] for row in _with_midnights(found.to_python())]
     top, left = found.start or (0, 0)
     for (first, column), (last, _) in found.merged_cell_ranges if merges else ():
         if rows and first >= top and 0 <= column - left < found.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
+    return rows
+
+
+def _with_midnights(rows: list[list[Any]]) -> list[list[Any]]:
+    """Calamine gives a moment at 00:00 as a bare date. Among other moments, it has its time too."""
+    for at, column in enumerate(zip(*rows, strict=True)):
+        if {date, datetime} <= set(map(type, column)):
+            for row in rows:
+                if type(row[at]) is date:
+                    row[at] = datetime.combine(row[at], datetime.min.time())
     return rows
 
 

@@ -211,6 +211,14 @@ def test_excel_reads_like_the_clean_file(tmp_path):
     assert read(save_book(tmp_path / "a.xlsx", Crimes=rows)).frame.to_dict("list") == CLEAN
 
 
+def test_excel_keeps_the_hour_of_midnight(tmp_path):
+    days = [datetime.date(2015, 1, 2), datetime.date(2015, 1, 3)]
+    moments = [datetime.datetime(2015, 1, 2, 3, 4), datetime.datetime(2015, 1, 3)]
+    frame = read(save_book(tmp_path / "a.xlsx", A=[["day", "when"], *zip(days, moments, strict=True)])).frame
+    assert list(frame["day"]) == ["2015-01-02", "2015-01-03"]
+    assert list(frame["when"]) == ["2015-01-02 03:04:00", "2015-01-03 00:00:00"]
+
+
 def test_excel_dates_may_mix_with_text(tmp_path):
     rows = [["when"], [datetime.datetime(2015, 1, 2, 3, 4)], ["2015-01-03 10:00"]]
     times = parse_times(read(save_book(tmp_path / "a.xlsx", A=rows)).frame["when"])
