@@ -143,7 +143,7 @@ def _window(first: Array, precision: Array, dated: bool, end: Times) -> tuple[Ar
     # An end written as a day or a month takes in all of it, so it is not before a start within it.
     for unit, level in ("D", DAY), ("M", MONTH), ("Y", YEAR):
         coarse = np.flatnonzero(known & (end.precision == level))
-        until = (end.values[coarse].astype(f"datetime64[{unit}]") + 1).astype("datetime64[s]")
+        until = (end.values[coarse].astype(f"M8[{unit}]") + np.ones(1, f"m8[{unit}]")).astype("M8[s]")
         last[coarse] = until.view(np.int64)
     return last - (last > first), precision
 
