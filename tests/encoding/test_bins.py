@@ -21,12 +21,12 @@ def partition(data):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_quantiles_split_as_pandas_does(seed):
+def test_quantiles_split_at_exact_ranks(seed):
     rng = np.random.default_rng(seed)
     values, bins = rng.normal(0, 10.0 ** rng.integers(-3, 7), rng.integers(12, 300)), int(rng.integers(2, 8))
-    assert (
-        partition(binned(values, bins=bins)) == pd.factorize(pd.qcut(values, bins, labels=False))[0].tolist()
-    )
+    ranks = values.argsort().argsort()
+    edges_below = sum(ranks * bins > (len(values) - 1) * edge for edge in range(1, bins))
+    assert partition(binned(values, bins=bins)) == pd.factorize(edges_below)[0].tolist()
 
 
 @pytest.mark.parametrize("seed", range(10))
