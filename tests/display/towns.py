@@ -7,6 +7,7 @@ import zlib
 
 import geopandas
 import numpy as np
+import pyproj
 import shapely
 
 import gsar
@@ -91,7 +92,8 @@ def colours_at(page, points):
 
 def hover(page, point):
     """Moves the mouse to the one point of a GeoSeries, and returns the tooltip's text."""
-    lon, lat = shapely.get_coordinates(point.to_crs(4326))[0]
+    to_degrees = pyproj.Transformer.from_crs(point.crs, 4326, always_xy=True)
+    lon, lat = to_degrees.transform(*shapely.get_coordinates(point)[0])
     script = "at => document.querySelector('.leaflet-container').ruleMap.map.latLngToContainerPoint(at)"
     page.locator(".leaflet-container").hover(position=page.evaluate(script, [lat, lon]))
     return page.locator(".gsar-tooltip").inner_text()
