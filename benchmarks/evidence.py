@@ -7,8 +7,6 @@ import sys
 
 from benchmarks import city as workload
 from benchmarks.harness import best_time, hardware
-from gsar.evidence.holdout import evaluate
-from gsar.evidence.scoring import predict
 
 
 def warm_time(run):
@@ -28,8 +26,8 @@ def main(n):
     for name, run, against, unit, target in [
         ("test", rules.test, mining, "pyfim's mining", 2),
         ("prune", rules.prune, mining, "pyfim's mining", 2),
-        ("evaluate, once related", lambda: evaluate(rules.ruleset, data), mining, "pyfim's mining", None),
-        ("predict, once related", lambda: predict(rules.ruleset, data), relating, "relate", None),
+        ("evaluate", lambda: rules.evaluate(city.events), mining, "pyfim's mining", None),
+        ("predict", lambda: rules.predict(city.events), relating, "relate", None),
     ]:
         seconds = warm_time(run)
         line = f"  {name:<24}{seconds:6.2f} s {seconds / against:5.1f}x {unit}"
