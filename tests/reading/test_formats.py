@@ -199,7 +199,7 @@ def test_the_limit_on_unpacked_bytes(folder, monkeypatch):
 
 def test_a_huge_gzip_file_is_refused_from_its_start(folder):
     (folder / "a.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 2**20) * 200 + b"never reached" * 3_000_000)
-    with pytest.raises(LimitError, match="archive_bytes"):
+    with pytest.raises(LimitError, match=r"unpack to \d{2},\d{3},\d{3},\d{3} bytes"):
         read(folder / "a.csv.gz")
 
 
