@@ -18,7 +18,7 @@ from gsar.encoding.groups import groups_or_alone
 from gsar.encoding.keys import Keys, column_values, keys_of, match_keys, no_match
 from gsar.encoding.layers import Layer
 from gsar.encoding.options import ByField, names_in
-from gsar.encoding.values import Values, in_order, values_of
+from gsar.encoding.values import Values, as_text, in_order, values_of
 from gsar.reading import Table, read, read_all, stack_frames
 from gsar.spatial import settle_crs, stack
 
@@ -84,7 +84,7 @@ def read_features(layer: Layer, name: str) -> FeatureTable:
     result.attributes = dict(map(load, wanted))
     if layer.label is not None:
         result.label = load(layer.label, "mode")[1]
-        if not len(result.label.ranked.table):
+        if not any(map(as_text, result.label.table)):
             raise GsarError(
                 f"Column {layer.label!r} of {where} is empty, so it names no feature. Choose another label=, "
                 f"or leave that out to get the item {name}=yes."

@@ -53,8 +53,8 @@ def sheet_rows(path: Path, sheet: str) -> list[list[str]]:
 
 def _with_midnights(rows: list[list[Any]]) -> list[list[Any]]:
     """Calamine gives a moment at 00:00 as a bare date. Among other moments, it has its time too."""
-    for at, column in enumerate(zip(*rows, strict=True)):
-        if {date, datetime} <= set(map(type, column)):
+    for at in range(len(rows[0]) if rows else 0):
+        if {date, datetime} <= {type(row[at]) for row in rows}:
             for row in rows:
                 if type(row[at]) is date:
                     row[at] = datetime.combine(row[at], datetime.min.time())

@@ -93,7 +93,8 @@ def sequence_rules(found: Found, min_confidence: Fraction, min_lift: Fraction) -
     catalog = _catalog(found, conditions, predictions)
     first = len(catalog) - len(conditions) - len(predictions)
     left = first + np.searchsorted(conditions, before)
-    right = first + len(conditions) + np.searchsorted(predictions, last)
+    predicted = np.searchsorted(predictions, last)
+    right = first + len(conditions) + predicted
     counts = nodes["count"].astype(np.int64)
     data = _events(found, catalog, first, len(conditions)) if per_event else CountedHistories(found, catalog)
     if per_event:
@@ -101,7 +102,7 @@ def sequence_rules(found: Found, min_confidence: Fraction, min_lift: Fraction) -
     elif found.span is None:
         base = counts[last]
     else:
-        base = _soon_after_any(found, predictions)[np.searchsorted(predictions, last)]
+        base = _soon_after_any(found, predictions)[predicted]
 
     sides = np.array([left, right], np.int32)[:, :, None]
     arrays = RuleArrays(sides[0], sides[1], counts[whole], counts[before], base)
