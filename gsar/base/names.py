@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from gsar.base.errors import GsarError
 
+YES, NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f")  # as `fold` gives them
+
 
 def tidy(text: object) -> str:
     """The text without outer or repeated white space."""

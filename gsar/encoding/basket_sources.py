@@ -13,12 +13,12 @@ import pandas as pd
 
 from gsar.base.arrays import Array, Ragged
 from gsar.base.errors import GsarError
-from gsar.base.names import pick
+from gsar.base.names import NO, YES, pick
 from gsar.encoding.groups import group_codes, grouped
 from gsar.encoding.values import LISTS, Values, as_text, from_flat, from_lists, text_values, values_of
 from gsar.reading import TableError, read, read_baskets
 
-_FLAGS = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0", "?", ""}
+_FLAGS = {*YES, "1"}, {*NO, "0", "?", ""}
 _ID_ROWS = 10
 
 

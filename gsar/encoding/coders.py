@@ -10,13 +10,14 @@ import pandas as pd
 
 from gsar.base.arrays import Array
 from gsar.base.errors import GsarError
+from gsar.base.names import NO, YES
 from gsar.encoding.bins import MOST_BINS, RANKS, bin_names, cut_points, edges_of
 from gsar.encoding.survey import Variable
 from gsar.encoding.tallies import MOST_UNASKED_TEXTS, Tally
 from gsar.encoding.values import Values
 
 FEW_CODES = 24
-_YES_NO = dict.fromkeys(("no", "n", "false", "f"), "no") | dict.fromkeys(("yes", "y", "true", "t"), "yes")
+_YES_NO = dict.fromkeys(NO, "no") | dict.fromkeys(YES, "yes")
 _NAMES_A_CODE = re.compile(
     r"(^|[\W_])(?i:(object|gu|uu|geo|[fou])?id|key|no|index|zip|(zip|post)?code|fips)(_?\d*|_right|_left)$"
     r"|[a-z](ID|Id|Key|No|Code)$|(?i:^unnamed: \d+$|(case|incident|report|record).?(num|number)$)"

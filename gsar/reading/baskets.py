@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from gsar.base.arrays import Array, Ragged, starts_of
 from gsar.base.errors import GsarError, warn
+from gsar.base.names import NO, YES
 from gsar.reading.archives import Scratch, local_path, starts_with
 from gsar.reading.cells import is_number
 from gsar.reading.delimited import SEPARATORS, split_rows, unclosed_quote, unwrap
@@ -22,7 +23,7 @@ from gsar.reading.text import read_text
 
 _SAMPLE = 200_000  # characters
 _FEWEST = 8  # with fewer lines, a word that occurs once says nothing
-_FLAGS = ("0", "1", "true", "false", "yes", "no")
+_FLAGS = (*YES, *NO, "1", "0")
 _COMMENT = re.compile("#( |$)|@(ITEM=|CONVERTED)")
 _NUMBERED = re.compile("(item|product|article|col|column|v|x)[ _.]?[0-9]+", re.IGNORECASE)
 

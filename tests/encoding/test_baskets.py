@@ -60,8 +60,9 @@ def test_a_file_with_a_header_is_a_table(tmp_path):
     for frame in one_hot, one_hot.set_axis([f"order {at}" for at in range(12)]).rename_axis("id"):
         frame.to_csv(path)
         assert rows(gsar.baskets(path)) == expected
-    one_hot.head(3).to_csv(path, index=False)
-    assert rows(gsar.baskets(path)) == expected[:3]
+    for short in one_hot.head(3), one_hot.head(3).map("NY".__getitem__):
+        short.to_csv(path, index=False)
+        assert rows(gsar.baskets(path)) == expected[:3]
     pd.DataFrame(PADDED * 4, columns=["Item 1", "Item 2", "Item 3"]).to_csv(path, index=False)
     with pytest.warns(gsar.GsarWarning, match="are a heading"):
         assert rows(gsar.baskets(path)) == expected
